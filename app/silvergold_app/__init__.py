@@ -1,0 +1,3 @@
+"""The `silvergold` command, and play in the terminal and the browser."""
+
+__all__: list[str] = []

@@ -1,0 +1,228 @@
+"""Many games, stepped together."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from silvergold_env import fields
+from silvergold_env.engine import many, single
+from silvergold_env.engine.layout import OBSERVATION_SHAPES, STATE_SHAPES
+from silvergold_env.engine.records import ACTIONS, GAME, STRIKE
+from silvergold_env.game import Game
+from silvergold_env.options import raises_on_illegal, read_reward, warn_of_forfeit
+from silvergold_env.positions import SymbolNames
+from silvergold_env.rules import Rules, RulesLike
+from silvergold_env.seeds import read_seed
+from silvergold_env.tables import card_table, setup_tables
+from silvergold_env.threads import run_in_parts, usable_cores
+
+_GAMES_A_THREAD = 256  # with fewer, waking a thread takes longer than playing them
+_CACHE_LINE = 64
+
+
+def _aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
+    """int8 zeros that start on a cache line, so that writing a plane touches one line and not two."""
+    size = int(np.prod(shape))
+    room = np.zeros(size + _CACHE_LINE, np.int8)
+    start = -room.ctypes.data % _CACHE_LINE
+    return room[start : start + size].reshape(shape)
+
+
+def _view(name: str, doc: str) -> Any:
+    """An array that can be read and written into, but not swapped for one that a kernel would overrun."""
+    return property(lambda batch: batch._arrays[name].view(), doc=doc)
+
+
+class GameBatch:
+    """Many games under the same rules. A game that ends is dealt anew at once.
+
+    The six arrays are overwritten in place by every step: copy what you keep. A seed gives the same games on any
+    number of threads.
+    """
+
+    observations = _view("observations", "int8 (n, planes, 8, 8): what each game's next mover sees.")
+    masks = _view("masks", "int8 (n, 2049): each next mover's legal actions.")
+    to_move = _view("to_move", "int64 (n,): each next mover's seat.")
+    rewards = _view("rewards", "float32 (n, players): what the last step paid each seat.")
+    done = _view("done", "bool (n,): the games that the last step ended.")
+    final_scores = _view("final_scores", "int32 (n, players): the scores of the ended game, where done.")
+
+    def __init__(
+        self,
+        size: int,
+        players: int = 2,
+        rules: RulesLike = "standard",
+        reward: str = "outcome",
+        seed: int | None = 0,
+        threads: int | None = None,
+        illegal_move: str = "forfeit",
+    ) -> None:
+        size = fields.whole_number(size, "the number of games", 1)
+        self._rules = Rules.load(rules)
+        self._players = players = self._rules.check_players(players)
+        self._reward = read_reward(reward)
+        self._strict = raises_on_illegal(illegal_move)
+        threads = usable_cores() if threads is None else fields.whole_number(threads, "threads", 1)
+        self._parts = min(threads, size // _GAMES_A_THREAD)
+        self._warned = False
+        self._cards = card_table(self._rules)
+        self._setup = setup_tables(self._rules, players)
+        self._games, self._finished = np.zeros(size, GAME), np.zeros(size, GAME)
+        self._names: list[SymbolNames] = []
+        self._rngs = np.zeros(size, np.uint64)
+        self._everywhere = np.ones(size, bool)
+        self._arrays = {
+            "observations": _aligned_zeros((size, *OBSERVATION_SHAPES[players])),
+            "masks": np.zeros((size, ACTIONS), np.int8),
+            "to_move": np.zeros(size, np.int64),
+            "rewards": np.zeros((size, players), np.float32),
+            "done": np.zeros(size, bool),
+            "final_scores": np.zeros((size, players), np.int32),
+        }
+        self.reset(read_seed(seed))
+
+    @classmethod
+    def from_games(cls, games: Iterable[Game], **options: Any) -> Self:
+        """A batch of copies of these games. `options` are `reward`, `seed`, `threads` and `illegal_move`."""
+        games = list(games)
+        if not games:
+            raise ValueError("a batch needs at least one game")
+        for index, game in enumerate(games):
+            if not isinstance(game, Game):
+                raise ValueError(f"game {index} must be a Game, not {fields.quote(game)}")
+            if game.players != games[0].players or (game.rules is not games[0].rules and game.rules != games[0].rules):
+                raise ValueError(f"game {index} has other players or rules than game 0")
+            if game.is_over:
+                raise ValueError(f"game {index} is over")
+        batch = cls(len(games), games[0].players, games[0].rules, **options)
+        batch._games[:] = np.frombuffer(b"".join(game._bytes for game in games), GAME)
+        batch._names = [game._names for game in games]
+        batch._show_movers()
+        return batch
+
+    @property
+    def rules(self) -> Rules:
+        return self._rules
+
+    @property
+    def players(self) -> int:
+        return self._players
+
+    def __len__(self) -> int:
+        return len(self._games)
+
+    def reset(self, seed: int | None = None, where: ArrayLike | None = None) -> None:
+        """Deal every game anew, or those where true. Without a seed, the sequence of deals goes on."""
+        where = self._read_where(where)
+        if seed is not None:
+            seeded = np.empty_like(self._rngs)
+            many.seed_generators(seeded, np.uint64(read_seed(seed)))
+            self._rngs[where] = seeded[where]
+        many.deal_games(self._games, *self._setup, self._rngs, where)
+        for name in ("rewards", "done", "final_scores"):
+            self._arrays[name][where] = 0
+        self._show_movers()
+
+    def _show_movers(self) -> None:
+        many.show_movers(self._games, self._cards, self.observations, self.masks, self.to_move)
+
+    def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> None:
+        """Make one move in every game, or where true. After a `ValueError`, no game has changed."""
+        actions, where = self._read_integers(actions, "actions"), self._read_where(where)
+        # Until the first forfeit has been explained, illegal moves are looked for while their games still stand.
+        refused = many.first_refused(self._games, self._cards, actions, where, self._strict or not self._warned)
+        if refused != many.NONE_REFUSED:
+            self._refuse(refused, actions, where)
+        games = self._games, self._finished, self._rngs, self._cards, *self._setup
+        run_in_parts(
+            many.step_games, len(self), self._parts, actions, where, self._reward, *games, *self._arrays.values()
+        )
+
+    def _refuse(self, index: int, actions: np.ndarray, where: np.ndarray) -> None:
+        outside = many.first_refused(self._games, self._cards, actions, where, False)
+        if outside != many.NONE_REFUSED:
+            raise ValueError(f"game {outside}: an action must be an integer from 0 to {STRIKE}, not {actions[outside]}")
+        cause = f"game {index}: {self.game(index)._refusal(int(actions[index]))}"
+        if self._strict:
+            raise ValueError(cause)
+        warn_of_forfeit(cause)
+        self._warned = True
+
+    def _read_integers(self, values: ArrayLike, key: str) -> np.ndarray:
+        array = np.asarray(values)
+        if array.shape != self._games.shape or array.dtype.kind not in "iu":
+            raise ValueError(f"{key} must be {len(self)} integers, not {array.dtype} of shape {array.shape}")
+        return array.astype(np.int64)
+
+    def _read_where(self, where: ArrayLike | None) -> np.ndarray:
+        if where is None:
+            return self._everywhere
+        array = np.array(where)
+        if array.shape != self._games.shape or array.dtype != bool:
+            raise ValueError(f"where must be {len(self)} booleans, not {array.dtype} of shape {array.shape}")
+        return array
+
+    def scores(self) -> np.ndarray:
+        """int32 (n, players): the scores of the games in progress."""
+        return self._games["seats"]["score"][:, : self._players].astype(np.int32)
+
+    def states(self) -> np.ndarray:
+        """int8 (n, planes, 8, 8): each whole game, for centralised critics."""
+        planes = np.empty((len(self), *STATE_SHAPES[self._players]), np.int8)
+        single.states(self._games, self._cards, planes)
+        return planes
+
+    def observe(self, seats: ArrayLike) -> np.ndarray:
+        """What one seat of each game sees, whoever is to move."""
+        return self._observe(self._games, self._read_integers(seats, "seats"))
+
+    def final_observations(self, seats: ArrayLike) -> np.ndarray:
+        """The last observations of the games that the last step ended, in order; `seats` has a seat for all n games."""
+        return self._observe(self._finished[self.done], self._read_integers(seats, "seats")[self.done])
+
+    def _observe(self, games: np.ndarray, seats: np.ndarray) -> np.ndarray:
+        if ((seats < 0) | (seats >= self._players)).any():
+            raise ValueError(f"seats must be from 0 to {self._players - 1}")
+        planes = np.empty((len(games), *OBSERVATION_SHAPES[self._players]), np.int8)
+        many.observe_games(games, self._cards, seats, planes)
+        return planes
+
+    def game(self, index: int) -> Game:
+        """A copy of a game in progress."""
+        return self._copy(self._games, index)
+
+    def final_game(self, index: int) -> Game:
+        """A copy of the game that the last step ended at this index."""
+        if not self.done[index]:
+            raise ValueError(f"the last step did not end game {index}")
+        return self._copy(self._finished, index)
+
+    def _copy(self, games: np.ndarray, index: int) -> Game:
+        record = games[[index]]
+        return Game._of(record, self._rules, None if record["dealt"][0] else self._names[index])
+
+    def snapshot(self) -> dict[str, Any]:
+        """The games in progress and their generators, as data for JSON. `restore` goes on from there exactly."""
+        games = [self.game(index).to_dict() for index in range(len(self))]
+        for game in games:
+            del game["rules"]
+        return {"games": games, "generators": [str(state) for state in self._rngs]}
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        """Take the games of a snapshot from a batch of the same size, players and rules."""
+        rules = self._rules.to_dict()
+        games = [
+            Game.from_dict({**game, "rules": rules})
+            for game in fields.sequence(snapshot["games"], "games", len(self), len(self))
+        ]
+        rngs = [
+            read_seed(state) for state in fields.sequence(snapshot["generators"], "generators", len(self), len(self))
+        ]
+        other = self.from_games(games)
+        if other.players != self._players:
+            raise ValueError(f"the snapshot has {other.players} players, and the batch {self._players}")
+        self._games[:], self._names, self._rngs[:] = other._games, other._names, rngs
+        for name, array in self._arrays.items():
+            array[:] = other._arrays[name]

@@ -1,0 +1,84 @@
+"""How kernels are compiled and cached."""
+
+import ast
+import contextlib
+import functools
+import hashlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels never allocate, so reference counting is off: it would cost an atomic operation for every array view.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_REORDERED_SUMS = {"contract", "reassoc", "nsz"}
+
+
+def routine(function: Function) -> Function:
+    """Compile a function that only other compiled code calls."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def float_routine(function: Function) -> Function:
+    """A `routine` whose sums may be reordered, which lets LLVM vectorise them."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, fastmath=_REORDERED_SUMS, **_OPTIONS)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    # Numba names cache files after the function, and watches only the function's own file. With a digest of
+    # everything that file imports in the name, no edit or upgrade can run stale rules.
+    function.__qualname__ += "_" + _digest(function.__module__)
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    # With nowhere to write, not even the user's cache folder, each process compiles for itself.
+    with contextlib.suppress(RuntimeError, AttributeError):
+        dispatcher.enable_caching()
+    return cast(Function, dispatcher)
+
+
+@functools.cache
+def _digest(module: str) -> str:
+    modules, pending = set(), [module]
+    while pending:
+        name = pending.pop()
+        if name not in modules:
+            modules.add(name)
+            pending.extend(_our_imports(name))
+    sources = b"".join(_source(name) for name in sorted(modules))
+    return hashlib.sha256(sources + repr(numba.config.BOUNDSCHECK).encode()).hexdigest()[:12]
+
+
+@functools.cache
+def _source(module: str) -> bytes:
+    return Path(sys.modules[module].__file__ or "").read_bytes()
+
+
+@functools.cache
+def _our_imports(module: str) -> list[str]:
+    names = []
+    for statement in ast.parse(_source(module)).body:
+        if isinstance(statement, ast.Import):
+            names += [alias.name for alias in statement.names]
+        elif isinstance(statement, ast.ImportFrom):
+            names += [statement.module or "", *(f"{statement.module}.{alias.name}" for alias in statement.names)]
+    return [name for name in names if name.startswith("silvergold_") and name in sys.modules]
+
+
+class _FirstCompilationNotice(event.Listener):
+    shown = False
+
+    def on_start(self, compilation: Any) -> None:
+        if not self.shown and compilation.data["dispatcher"].py_func.__module__.startswith("silvergold_"):
+            self.shown = True
+            print("silvergold: compiling for this machine; later runs reuse the result.", file=sys.stderr)
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompilationNotice())

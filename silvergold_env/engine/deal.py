@@ -1,0 +1,124 @@
+"""Setting up a game from a seed. The order of the random draws is part of version 0 of the rules."""
+
+from typing import Any
+
+import numpy as np
+
+from silvergold_env.engine.bits import (
+    CELLS,
+    EMPTY,
+    FULL,
+    Board,
+    count,
+    inland,
+    lowest_cell,
+    nth_cell,
+    only,
+    region,
+    scratch,
+    without_lowest,
+)
+from silvergold_env.engine.compiler import routine
+from silvergold_env.engine.records import COVER, HAND_SIZE, MAX_GOALS, MAX_SHAPES, NO_CARD, NOBODY, Record
+from silvergold_env.engine.rng import below, mix, pick_to_front
+from silvergold_env.engine.turn import begin_turn, take_top_card
+
+
+@routine
+def erode(rng: np.ndarray, land_cells: int) -> Board:
+    """An island: coastal cells of the full board turn to sea one at a time, never splitting the land."""
+    land = FULL
+    for _ in range(CELLS - land_cells):
+        coast = land & ~inland(land)
+        while True:
+            cell = only(nth_cell(coast, below(rng, count(coast))))
+            rest = land & ~cell
+            if region(rest, only(nth_cell(rest, count(rest) // 2))) == rest:
+                break
+            coast &= ~cell
+        land = rest
+    return land
+
+
+@routine
+def print_symbols(rng: np.ndarray, player: Record) -> None:
+    cells = scratch(CELLS, np.int8)
+    land, land_cells = player.land, count(player.land)
+    for index in range(land_cells):
+        cells[index] = lowest_cell(land)
+        land = without_lowest(land)
+    pick_to_front(rng, cells, land_cells, -player.score)
+    printed = 0
+    for goal in range(MAX_GOALS):
+        symbols = EMPTY
+        for _ in range(player.number[goal]):
+            symbols |= only(cells[printed])
+            printed += 1
+        player.symbols[goal] = symbols
+
+
+@routine
+def pick_goal_cards(rng: np.ndarray, player: Record, setup: Record) -> None:
+    kinds = scratch(MAX_SHAPES, np.int8)
+    in_deck = 0
+    for card in range(MAX_SHAPES):
+        if setup.copies[card]:
+            kinds[in_deck] = card
+            in_deck += 1
+    pick_to_front(rng, kinds, in_deck, np.int64(setup.goals))
+    for goal in range(setup.goals):
+        player.goal_card[goal] = kinds[goal]
+
+
+@routine
+def seat_player(rng: np.ndarray, player: Record, setup: Record, islands: np.ndarray) -> None:
+    player.joined_right = player.joined_down = EMPTY
+    player.strikes = player.score = 0
+    for goal in range(MAX_GOALS):
+        player.number[goal] = setup.number[goal]
+        player.progress[goal] = 0
+        player.goal_card[goal] = NO_CARD
+        player.symbols[goal] = EMPTY
+        player.score -= setup.number[goal]
+    if len(islands):
+        island = islands[below(rng, len(islands))]
+        player.land = island.land
+        for goal in range(MAX_GOALS):
+            player.symbols[goal] = island.symbols[goal]
+    else:
+        player.land = erode(rng, setup.land)
+        if setup.goal_rule == COVER:
+            print_symbols(rng, player)
+    if setup.goal_rule != COVER:
+        pick_goal_cards(rng, player, setup)
+    player.free = player.land
+
+
+@routine
+def shuffle_deck(rng: np.ndarray, game: Record, copies: np.ndarray) -> None:
+    """Make the deck anew from so many copies of each card."""
+    size = 0
+    for card in range(MAX_SHAPES):
+        for _ in range(copies[card]):
+            game.deck[size] = card
+            size += 1
+    game.deck_size = size
+    pick_to_front(rng, game.deck, size, size)
+
+
+@routine
+def deal(game: Record, setup: Record, islands: np.ndarray, seed: Any) -> None:
+    rng = scratch(1, np.uint64)
+    rng[0] = mix(seed)
+    game.players, game.goal_rule, game.hand_rule = setup.players, setup.goal_rule, setup.hand_rule
+    game.finisher = NOBODY
+    game.dealt = True
+    for card in range(MAX_SHAPES):
+        game.hidden[card] = setup.copies[card]
+    shuffle_deck(rng, game, game.hidden)
+    for seat in range(setup.players):
+        player = game.seats[seat]
+        seat_player(rng, player, setup, islands)
+        for place_in_hand in range(HAND_SIZE):
+            player.hand[place_in_hand] = take_top_card(game)
+    begin_turn(game, below(rng, setup.players) if setup.first_player == NOBODY else setup.first_player)
