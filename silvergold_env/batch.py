@@ -9,16 +9,17 @@ from numpy.typing import ArrayLike
 from silvergold_env import fields
 from silvergold_env.engine import many, single
 from silvergold_env.engine.layout import OBSERVATION_SHAPES, STATE_SHAPES
-from silvergold_env.engine.records import ACTIONS, GAME, STRIKE
+from silvergold_env.engine.records import ACTIONS, GAME
 from silvergold_env.game import Game
 from silvergold_env.options import raises_on_illegal, read_reward, warn_of_forfeit
 from silvergold_env.positions import SymbolNames
 from silvergold_env.rules import Rules, RulesLike
 from silvergold_env.seeds import read_seed
 from silvergold_env.tables import card_table, setup_tables
-from silvergold_env.threads import run_in_parts, usable_cores
+from silvergold_env.threads import run_shared, usable_cores
 
 _GAMES_A_THREAD = 256  # with fewer, waking a thread takes longer than playing them
+_GAMES_A_PART = 32
 _CACHE_LINE = 64
 
 
@@ -65,8 +66,9 @@ class GameBatch:
         self._reward = read_reward(reward)
         self._strict = raises_on_illegal(illegal_move)
         threads = usable_cores() if threads is None else fields.whole_number(threads, "threads", 1)
-        self._parts = min(threads, size // _GAMES_A_THREAD)
-        self._warned = False
+        self._threads = max(min(threads, size // _GAMES_A_THREAD), 1)
+        self._parts = max(size // _GAMES_A_PART, 1)
+        self._forfeiter, self._warned = np.array([many.NO_GAME]), False
         self._cards = card_table(self._rules)
         self._setup = setup_tables(self._rules, players)
         self._games, self._finished = np.zeros(size, GAME), np.zeros(size, GAME)
@@ -131,24 +133,16 @@ class GameBatch:
     def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> None:
         """Make one move in every game, or where true. After a `ValueError`, no game has changed."""
         actions, where = self._read_integers(actions, "actions"), self._read_where(where)
-        # Until the first forfeit has been explained, illegal moves are looked for while their games still stand.
-        refused = many.first_refused(self._games, self._cards, actions, where, self._strict or not self._warned)
-        if refused != many.NONE_REFUSED:
-            self._refuse(refused, actions, where)
+        refused = many.first_refused(self._games, self._cards, actions, where, self._strict)
+        if refused != many.NO_GAME:
+            with fields.within(f"game {refused}"):
+                self.game(refused).play(int(actions[refused]))
         games = self._games, self._finished, self._rngs, self._cards, *self._setup
-        run_in_parts(
-            many.step_games, len(self), self._parts, actions, where, self._reward, *games, *self._arrays.values()
-        )
-
-    def _refuse(self, index: int, actions: np.ndarray, where: np.ndarray) -> None:
-        outside = many.first_refused(self._games, self._cards, actions, where, False)
-        if outside != many.NONE_REFUSED:
-            raise ValueError(f"game {outside}: an action must be an integer from 0 to {STRIKE}, not {actions[outside]}")
-        cause = f"game {index}: {self.game(index)._refusal(int(actions[index]))}"
-        if self._strict:
-            raise ValueError(cause)
-        warn_of_forfeit(cause)
-        self._warned = True
+        results = *self._arrays.values(), self._forfeiter
+        run_shared(many.step_games, self._parts, self._threads, actions, where, self._reward, *games, *results)
+        if not self._warned and (index := self._forfeiter[0]) != many.NO_GAME:
+            self._warned = True
+            warn_of_forfeit(f"game {index}: {self.final_game(index)._refusal(int(actions[index]))}")
 
     def _read_integers(self, values: ArrayLike, key: str) -> np.ndarray:
         array = np.asarray(values)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from silvergold_env.engine.bits import SIDE
+from silvergold_env.engine.bits import CELLS, SIDE
 from silvergold_env.engine.records import CARDS, GOAL_RULES, HAND_RULES, ISLAND, NOBODY, ORIENTATIONS, SETUP
 from silvergold_env.rules import Rules
 from silvergold_env.shapes import board_of, corner_cells, island_boards, oriented
@@ -16,6 +16,7 @@ def card_table(rules: Rules) -> np.ndarray:
     table = np.zeros(1, CARDS)
     for card, drawing in enumerate(rules.cards.values()):
         seen = set()
+        table["size"][0, card] = size = drawing.count("#")
         for orientation in range(ORIENTATIONS):
             grid = oriented(drawing, orientation)
             if (shape := board_of(corner_cells(grid))) not in seen:
@@ -23,6 +24,7 @@ def card_table(rules: Rules) -> np.ndarray:
                 room = np.ones((SIDE + 1 - grid.shape[0], SIDE + 1 - grid.shape[1]))
                 table["shape"][0, card, orientation] = shape
                 table["positions"][0, card, orientation] = board_of(corner_cells(room))
+                table["offsets"][0, card, :, orientation] = np.pad(corner_cells(grid), (0, CELLS - size), "edge")
     return table
 
 

@@ -7,8 +7,10 @@ the other aborts when two Python threads enter it.
 import functools
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+
+import numpy as np
 
 
 def usable_cores() -> int:
@@ -24,14 +26,14 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)  # a child has none of its parent's threads
 
 
-def run_in_parts(kernel: Callable[..., Any], length: int, parts: int, *arguments: Any) -> list[Any]:
-    """Call `kernel(start, stop, *arguments)` on equal parts of a range, the first on this thread."""
-    if parts <= 1:
-        return [kernel(0, length, *arguments)]
-    bounds = [length * part // parts for part in range(parts + 1)]
-    others = [_pool().submit(kernel, bounds[part], bounds[part + 1], *arguments) for part in range(1, parts)]
-    try:
-        return [kernel(0, bounds[1], *arguments), *(other.result() for other in others)]
-    except BaseException:
-        wait(others)
-        raise
+def run_shared(kernel: Callable[..., bool], parts: int, threads: int, *arguments: Any) -> None:
+    """Call `kernel(claims, first_part, *arguments)` on several threads, which claim parts as `engine.sharing` says.
+
+    This thread starts at once and does not wait for a helper that wakes too late to get a part: waking a thread can
+    take as long as the whole job. Each starts at the same part every time, where its cache is warm.
+    """
+    claims = np.zeros(parts + 1, np.int64)
+    helpers = [_pool().submit(kernel, claims, parts * thread // threads, *arguments) for thread in range(1, threads)]
+    if not kernel(claims, 0, *arguments):
+        for helper in helpers:
+            helper.result()

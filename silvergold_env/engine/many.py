@@ -11,9 +11,10 @@ from silvergold_env.engine.observe import write_mask, write_observation
 from silvergold_env.engine.records import ACTIONS, POSES, Record
 from silvergold_env.engine.rewards import pay_forfeit, play_for_rewards
 from silvergold_env.engine.rng import next_bits, stream
+from silvergold_env.engine.sharing import claim, report
 from silvergold_env.engine.turn import find_moves, is_legal, is_over
 
-NONE_REFUSED = -1
+NO_GAME = -1
 
 
 @routine
@@ -60,19 +61,18 @@ def observe_games(games: np.ndarray, cards: np.ndarray, seats: np.ndarray, obser
 @kernel
 def first_refused(games: np.ndarray, cards: np.ndarray, actions: np.ndarray, where: np.ndarray, strict: bool) -> int:
     """The first game whose action is out of range or, if `strict`, illegal."""
-    positions = scratch(POSES, np.uint64)
     for index in range(len(games)):
         if where[index]:
             action = actions[index]
-            if not 0 <= action < ACTIONS or (strict and not is_legal(games[index], cards[0], action, positions)):
+            if not 0 <= action < ACTIONS or (strict and not is_legal(games[index], cards[0], action)):
                 return index
-    return NONE_REFUSED
+    return NO_GAME
 
 
 @kernel
 def step_games(
-    start: int,
-    stop: int,
+    claims: np.ndarray,
+    first_part: int,
     actions: np.ndarray,
     where: np.ndarray,
     reward: int,
@@ -88,25 +88,33 @@ def step_games(
     rewards: np.ndarray,
     done: np.ndarray,
     final_scores: np.ndarray,
-) -> None:
-    """One move in each game of a range."""
-    positions = scratch(POSES, np.uint64)
-    for index in range(start, stop):
-        game = games[index]
-        if not where[index]:
-            done[index] = False
-            for seat in range(game.players):
-                rewards[index, seat] = 0.0
+    forfeiter: np.ndarray,
+) -> bool:
+    """One move in each game of the parts that this thread can claim. `forfeiter` gets a forfeited game."""
+    parts, parts_played = len(claims) - 1, 0
+    for turn in range(parts):
+        part = (first_part + turn) % parts
+        if not claim(claims, part):
             continue
-        legal = is_legal(game, cards[0], actions[index], positions)
-        if legal:
-            play_for_rewards(game, cards[0], actions[index], reward, rewards[index])
-        else:
-            pay_forfeit(game, rewards[index])
-        done[index] = is_over(game) or not legal
-        if done[index]:
-            for seat in range(game.players):
-                final_scores[index, seat] = game.seats[seat].score
-            finished[index] = game
-            deal_next(game, setup[0], islands, rngs[index:])
-        to_move[index] = show_mover(game, cards[0], observations[index], masks[index])
+        parts_played += 1
+        for index in range(len(games) * part // parts, len(games) * (part + 1) // parts):
+            game = games[index]
+            if not where[index]:
+                done[index] = False
+                for seat in range(game.players):
+                    rewards[index, seat] = 0.0
+                continue
+            legal = is_legal(game, cards[0], actions[index])
+            if legal:
+                play_for_rewards(game, cards[0], actions[index], reward, rewards[index])
+            else:
+                pay_forfeit(game, rewards[index])
+                forfeiter[0] = index
+            done[index] = is_over(game) or not legal
+            if done[index]:
+                for seat in range(game.players):
+                    final_scores[index, seat] = game.seats[seat].score
+                finished[index] = game
+                deal_next(game, setup[0], islands, rngs[index:])
+            to_move[index] = show_mover(game, cards[0], observations[index], masks[index])
+    return report(claims, parts_played, first_part == 0)

@@ -5,6 +5,7 @@ import numpy as np
 from silvergold_env.engine import layout
 from silvergold_env.engine.bits import CELLS, EMPTY, SIDE, lowest_cell, spread, without_lowest
 from silvergold_env.engine.compiler import routine
+from silvergold_env.engine.lanes import LANES, load, store
 from silvergold_env.engine.records import (
     DRAWN_SLOT,
     HAND_SIZE,
@@ -37,14 +38,14 @@ def seats_after(game: Record, observer: int, seat: int) -> int:
 def write_seat(player: Record, planes: np.ndarray) -> None:
     spread(player.free, planes[layout.FREE])
     spread(player.land & ~player.free, planes[layout.COVERED])
-    spread(EMPTY, planes[layout.SEAT_COUNTS])
-    table = planes[layout.SEAT_COUNTS].flat
     for goal in range(MAX_GOALS):
         spread(player.symbols[goal], planes[layout.GOAL + goal])
-    for goal in range(MAX_GOALS):
-        table[layout.NUMBER + goal] = player.number[goal]
-        table[layout.PROGRESS + goal] = player.progress[goal]
-        table[layout.GOAL_CARD + goal] = player.goal_card[goal] + 1
+    counts = planes[layout.SEAT_COUNTS]
+    spread(EMPTY, counts)
+    store(counts, layout.NUMBER, load(player.number, 0))
+    store(counts, layout.PROGRESS, load(player.progress, 0))
+    store(counts, layout.GOAL_CARD, load(player.goal_card, 0) + 1)
+    table = counts.flat
     table[layout.CARDS_IN_HAND] = hand_size(player)
     table[layout.STRIKES] = player.strikes
 
@@ -61,14 +62,13 @@ def write_observation(game: Record, cards: Record, observer: int, planes: np.nda
     shared = planes[game.players * layout.PLANES_PER_SEAT :]
     spread(EMPTY, shared[layout.SHARED_COUNTS])
     table = shared[layout.SHARED_COUNTS].flat
-    for card in range(MAX_SHAPES):
-        table[layout.UNSEEN + card] = game.hidden[card]
+    for start in range(0, MAX_SHAPES, LANES):
+        store(shared[layout.SHARED_COUNTS], layout.UNSEEN + start, load(game.hidden, start))
     for slot in range(SLOTS):
         card = card_in(game, observer, slot)
         write_card(cards, card, shared[layout.CARD + slot])
         table[layout.SLOT_CARD + slot] = card + 1
-        if slot != DRAWN_SLOT and card != NO_CARD:
-            table[layout.UNSEEN + card] -= 1
+        table[layout.UNSEEN + max(card, 0)] -= (slot != DRAWN_SLOT) & (card != NO_CARD)
     table[layout.DECK_SIZE] = game.deck_size
     table[layout.TO_MOVE] = seats_after(game, observer, game.to_move)
     table[layout.FINISHER] = 0 if game.finisher == NOBODY else 1 + seats_after(game, observer, game.finisher)

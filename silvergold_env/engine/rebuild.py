@@ -11,6 +11,7 @@ from silvergold_env.engine import layout
 from silvergold_env.engine.bits import CELLS, gather, moved_left, moved_up, scratch
 from silvergold_env.engine.compiler import routine
 from silvergold_env.engine.deal import shuffle_deck
+from silvergold_env.engine.lanes import LANES, load, total
 from silvergold_env.engine.observe import list_actions
 from silvergold_env.engine.records import (
     COLLECT,
@@ -26,7 +27,7 @@ from silvergold_env.engine.records import (
     STRIKE,
     Record,
 )
-from silvergold_env.engine.turn import goal_score, take_top_card
+from silvergold_env.engine.turn import goal_scores, take_top_card
 
 
 @routine
@@ -42,13 +43,12 @@ def read_seat(planes: np.ndarray, player: Record) -> None:
     player.joined_right = covered & moved_left(covered)
     player.joined_down = covered & moved_up(covered)
     table = planes[layout.SEAT_COUNTS].flat
-    player.score = 0
     for goal in range(MAX_GOALS):
         player.symbols[goal] = gather(planes[layout.GOAL + goal]) & player.land
         player.number[goal] = max(table[layout.NUMBER + goal], 0)
         player.progress[goal] = min(max(table[layout.PROGRESS + goal], 0), player.number[goal])
         player.goal_card[goal] = _within(table[layout.GOAL_CARD + goal], np.int64(MAX_SHAPES)) - 1
-        player.score += goal_score(player.number[goal], player.progress[goal])
+    player.score = total(goal_scores(load(player.number, 0), load(player.progress, 0)))
     for place_in_hand in range(HAND_SIZE):
         player.hand[place_in_hand] = 0 if place_in_hand < table[layout.CARDS_IN_HAND] else NO_CARD
     player.strikes = _within(table[layout.STRIKES], np.int64(MAX_COUNT))
@@ -86,16 +86,13 @@ def read_observation(planes: np.ndarray, game: Record) -> None:
 @routine
 def count_unseen(game: Record, seat: int, unseen: np.ndarray) -> int:
     """Write the copies of each card that a seat cannot see, and return their sum."""
-    total = 0
     for card in range(MAX_SHAPES):
         unseen[card] = game.hidden[card]
-        total += game.hidden[card]
     for place_in_hand in range(HAND_SIZE):
         card = game.seats[seat].hand[place_in_hand]
         if card != NO_CARD:
             unseen[card] -= 1
-            total -= 1
-    return total
+    return total(load(unseen, 0) + load(unseen, LANES))
 
 
 @routine

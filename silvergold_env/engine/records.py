@@ -5,9 +5,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from silvergold_env.engine.bits import CELLS
+from silvergold_env.engine.lanes import LANES
 
 MAX_PLAYERS = 4
-MAX_GOALS = 8
+MAX_GOALS = LANES  # the goals of a player, and the orientations of a card, each fill one vector
 MAX_SHAPES = 16
 MAX_CARDS = 120
 MAX_COUNT = 127  # what an int8 plane can show
@@ -70,6 +71,8 @@ CARDS = np.dtype(
     [
         ("shape", "u8", (MAX_SHAPES, ORIENTATIONS)),  # in the top-left corner; empty if it repeats a lower orientation
         ("positions", "u8", (MAX_SHAPES, ORIENTATIONS)),  # where its bounding box stays on the board
+        ("size", "i8", (MAX_SHAPES,)),
+        ("offsets", "u8", (MAX_SHAPES, CELLS, ORIENTATIONS)),  # the shape's cells one by one, then the last again
     ],
     align=True,
 )

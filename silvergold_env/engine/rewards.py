@@ -3,7 +3,8 @@
 import numpy as np
 
 from silvergold_env.engine.compiler import routine
-from silvergold_env.engine.records import MAX_GOALS, SCORE, Record
+from silvergold_env.engine.lanes import load, total
+from silvergold_env.engine.records import SCORE, Record
 from silvergold_env.engine.turn import is_over, play
 
 
@@ -20,10 +21,7 @@ def share(game: Record, seat: int) -> float:
 
 @routine
 def full_score(player: Record) -> int:
-    total = 0
-    for goal in range(MAX_GOALS):
-        total += player.number[goal]
-    return total
+    return total(load(player.number, 0))
 
 
 @routine

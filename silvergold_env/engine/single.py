@@ -35,7 +35,7 @@ def action_mask(game: np.ndarray, cards: np.ndarray, mask: np.ndarray) -> None:
 @kernel
 def try_move(game: np.ndarray, cards: np.ndarray, action: int, reward: int, rewards: np.ndarray) -> bool:
     """Play an action in range if it is legal. If it is not, the game stays, and `rewards` are those of a forfeit."""
-    if is_legal(game[0], cards[0], action, scratch(POSES, np.uint64)):
+    if is_legal(game[0], cards[0], action):
         play_for_rewards(game[0], cards[0], action, reward, rewards)
         return True
     pay_forfeit(game[0], rewards)

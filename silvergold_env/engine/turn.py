@@ -10,14 +10,13 @@ from silvergold_env.engine.bits import (
     FULL,
     Board,
     beside,
-    count,
     holds,
-    lowest_cell,
     moved_left,
     moved_up,
-    without_lowest,
+    scratch,
 )
 from silvergold_env.engine.compiler import routine
+from silvergold_env.engine.lanes import Lanes, count_each, each, load, store, total, union, where_any
 from silvergold_env.engine.records import (
     CHOOSE,
     COVER,
@@ -25,14 +24,16 @@ from silvergold_env.engine.records import (
     DRAWN_SLOT,
     HAND_SIZE,
     MAX_COUNT,
-    MAX_GOALS,
     NO_CARD,
     NOBODY,
     ORIENTATIONS,
+    POSES,
     SLOTS,
     STRIKE,
     Record,
 )
+
+_USUAL_SIZE = 5  # looping as often for every small card spares a mispredicted branch
 
 
 @routine
@@ -66,15 +67,14 @@ def touching_cells(land: Board, free: Board) -> Board:
 
 
 @routine
-def placements(free: Board, touching: Board, shape: Board, positions: Board) -> Board:
-    """Those of `positions` at which the shape lies wholly on free land and covers a touching cell."""
-    touches = EMPTY
-    while shape:
-        offset = np.uint64(lowest_cell(shape))
-        positions &= free >> offset
-        touches |= touching >> offset
-        shape = without_lowest(shape)
-    return positions & touches
+def placements(free: Board, touching: Board, cards: Record, card: int) -> Lanes:
+    """For each orientation, the positions at which a card lies wholly on free land and covers a touching cell."""
+    on_free_land, touches = load(cards.positions[card], 0), each(EMPTY)
+    for index in range(max(cards.size[card], _USUAL_SIZE)):
+        offsets = load(cards.offsets[card, index], 0)
+        on_free_land &= free >> offsets
+        touches |= touching >> offsets
+    return on_free_land & touches
 
 
 @routine
@@ -85,31 +85,11 @@ def find_moves(game: Record, cards: Record, positions: np.ndarray) -> bool:
     may_strike = not is_over(game)
     for slot in range(SLOTS):
         card = playable_card(game, slot)
-        fits = EMPTY
-        for orientation in range(ORIENTATIONS):
-            found = EMPTY
-            if card != NO_CARD:
-                shape = cards.shape[card, orientation]
-                found = placements(mover.free, touching, shape, cards.positions[card, orientation])
-            positions[slot * ORIENTATIONS + orientation] = found
-            fits |= found
-        if fits and (slot == DRAWN_SLOT or game.hand_rule == CHOOSE):
-            may_strike = False
+        found = placements(mover.free, EMPTY if card == NO_CARD else touching, cards, max(card, 0))
+        store(positions, slot * ORIENTATIONS, found)
+        if slot == DRAWN_SLOT or game.hand_rule == CHOOSE:
+            may_strike &= union(found) == EMPTY
     return may_strike
-
-
-@routine
-def is_legal(game: Record, cards: Record, action: int, positions: np.ndarray) -> bool:
-    """Whether an action in range is legal. `positions` is room to work in."""
-    if action == STRIKE:
-        return find_moves(game, cards, positions)
-    card, orientation = playable_card(game, slot_of(action)), action // CELLS % ORIENTATIONS
-    if card == NO_CARD:
-        return False
-    mover = game.seats[game.to_move]
-    touching = touching_cells(mover.land, mover.free)
-    found = placements(mover.free, touching, cards.shape[card, orientation], cards.positions[card, orientation])
-    return holds(found, action % CELLS)
 
 
 @routine
@@ -119,40 +99,51 @@ def cells_of(cards: Record, card: int, action: int) -> Board:
 
 
 @routine
-def goal_score(number: int, progress: int) -> int:
-    return number * (progress == number) - number * (progress == 0)
+def is_legal(game: Record, cards: Record, action: int) -> bool:
+    """Whether an action in range is legal."""
+    positions = scratch(POSES, np.uint64)
+    if action == STRIKE:
+        return find_moves(game, cards, positions)
+    card = playable_card(game, slot_of(action))
+    if card == NO_CARD:
+        return False
+    mover = game.seats[game.to_move]
+    store(positions, 0, placements(mover.free, touching_cells(mover.land, mover.free), cards, card))
+    return holds(positions[action // CELLS % ORIENTATIONS], action % CELLS)
 
 
 @routine
-def progress_after(player: Record, goal_rule: int, goal: int, card: int, cells: Board) -> int:
-    """A goal's progress once a card has covered `cells`."""
+def goal_scores(numbers: Lanes, progress: Lanes) -> Lanes:
+    """A complete goal scores its number, a started one nothing, and an untouched one minus its number."""
+    return (numbers & ~where_any(numbers - progress)) - (numbers & ~where_any(progress))
+
+
+@routine
+def progress_after(player: Record, goal_rule: int, card: int, cells: Board) -> Lanes:
+    """Each goal's progress once a card has covered `cells`."""
+    progress = load(player.progress, 0)
     if goal_rule == COVER:
-        return player.progress[goal] + count(player.symbols[goal] & cells)
-    return min(player.progress[goal] + (player.goal_card[goal] == card), player.number[goal])
+        return progress + count_each(load(player.symbols, 0) & cells)
+    wants_card = ~where_any(load(player.goal_card, 0) ^ card) & where_any(load(player.number, 0) - progress)
+    return progress + (wants_card & 1)
+
+
+@routine
+def open_goals(player: Record) -> int:
+    return total(where_any(load(player.number, 0) - load(player.progress, 0)) & 1)
 
 
 @routine
 def place(game: Record, player: Record, card: int, cells: Board) -> int:
     """Cover cells with a card, and return how many goals that completed."""
+    open_before = open_goals(player)
+    progress = progress_after(player, game.goal_rule, card, cells)
+    store(player.progress, 0, progress)
+    player.score = total(goal_scores(load(player.number, 0), progress))
     player.free &= ~cells
     player.joined_right |= cells & moved_left(cells)
     player.joined_down |= cells & moved_up(cells)
-    completed = score = 0
-    for goal in range(MAX_GOALS):
-        number, progress = player.number[goal], progress_after(player, game.goal_rule, goal, card, cells)
-        completed += (progress == number) & (player.progress[goal] != number)
-        player.progress[goal] = progress
-        score += goal_score(number, progress)
-    player.score = score
-    return completed
-
-
-@routine
-def has_finished(player: Record) -> bool:
-    left = 0
-    for goal in range(MAX_GOALS):
-        left += player.number[goal] - player.progress[goal]
-    return left == 0
+    return open_before - open_goals(player)
 
 
 @routine
@@ -201,7 +192,7 @@ def play(game: Record, cards: Record, action: int) -> None:
             spend_hand_card(game, mover, slot)
         if completed:
             draw_earned_cards(game, mover, completed)
-            if game.finisher == NOBODY and has_finished(mover):
+            if game.finisher == NOBODY and open_goals(mover) == 0:
                 game.finisher = seat
     following = seat + 1 if seat + 1 < game.players else 0
     if game.deck_size == 0 or following == game.finisher:

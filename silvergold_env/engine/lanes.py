@@ -1,0 +1,149 @@
+"""Eight 64-bit integers as one value, so that a kernel can work on eight boards at once.
+
+It is a portable LLVM vector: each processor gets its own widest instructions. `& | ^ ~ << >> + - *` work lane by
+lane, and a plain integer on either side stands for eight copies of itself, so the functions of `bits` take lanes too.
+"""
+
+import operator
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+Lanes: TypeAlias = Any
+
+LANES = 8
+_VECTOR = ir.VectorType(ir.IntType(64), LANES)
+
+
+class _LanesType(types.Type):
+    pass
+
+
+_LANES = _LanesType("Lanes")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+def splat(builder: Any, vector: Any, value: Any) -> Any:
+    """The LLVM vector that has one value in every lane."""
+    index = ir.IntType(32)
+    first = builder.insert_element(ir.Constant(vector, None), value, index(0))
+    return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(index, vector.count), None))
+
+
+def vector_pointer(context: Any, builder: Any, array_type: Any, array: Any, start: Any, vector: Any) -> Any:
+    """The address of a vector that begins at `array[start]`."""
+    data = context.make_array(array_type)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
+
+
+def _widen(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    return value if kind == _LANES else splat(builder, _VECTOR, context.cast(builder, value, kind, types.int64))
+
+
+def _define(instruction: str, *operators: Any) -> None:
+    @intrinsic
+    def apply(typing: Any, left: Any, right: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            operands = (_widen(context, builder, kind, value) for kind, value in zip(signature.args, args, strict=True))
+            return getattr(builder, instruction)(*operands)
+
+        return _LANES(left, right), generate
+
+    def choose(left: Any, right: Any) -> Any:
+        return (lambda left, right: apply(left, right)) if _LANES in (left, right) else None
+
+    choose.__annotations__ = {}  # Numba compares the signatures of the two functions, annotations and all
+    for each in operators:
+        overload(each, jit_options={"forceinline": True})(choose)
+
+
+_define("and_", operator.and_, operator.iand)
+_define("or_", operator.or_, operator.ior)
+_define("xor", operator.xor, operator.ixor)
+_define("shl", operator.lshift)
+_define("lshr", operator.rshift)
+_define("add", operator.add, operator.iadd)
+_define("sub", operator.sub, operator.isub)
+_define("mul", operator.mul)
+overload(operator.invert)(lambda value: (lambda value: value ^ -1) if value == _LANES else None)
+
+
+@intrinsic
+def each(typing: Any, value: Any) -> Any:
+    """Eight copies of an integer."""
+    return _LANES(value), lambda context, builder, signature, args: _widen(context, builder, value, args[0])
+
+
+@intrinsic
+def load(typing: Any, array: Any, start: Any) -> Any:
+    """`array[start : start + 8]` of an integer array, which is read as if it were flat."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(array.dtype.bitwidth), LANES)
+        value = builder.load(vector_pointer(context, builder, array, args[0], args[1], vector), align=1)
+        return value if vector == _VECTOR else builder.sext(value, _VECTOR)
+
+    return _LANES(array, types.intp), generate
+
+
+@intrinsic
+def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
+    """Set `array[start : start + 8]` of an integer array, keeping each lane's low bits if it is narrower."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(array.dtype.bitwidth), LANES)
+        value = args[2] if vector == _VECTOR else builder.trunc(args[2], vector)
+        builder.store(value, vector_pointer(context, builder, array, args[0], args[1], vector), align=1)
+        return context.get_dummy_value()
+
+    return types.void(array, types.intp, _LANES), generate
+
+
+@intrinsic
+def count_each(typing: Any, lanes: Any) -> Any:
+    """The number of cells on each board."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.ctpop.v{LANES}i64"), args)
+
+    return _LANES(_LANES), generate
+
+
+@intrinsic
+def where_any(typing: Any, lanes: Any) -> Any:
+    """All ones in each lane that is not zero, so that `where_any(test) & value` is `value if test else 0`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.sext(builder.icmp_unsigned("!=", args[0], ir.Constant(_VECTOR, None)), _VECTOR)
+
+    return _LANES(_LANES), generate
+
+
+def _reduction(name: str) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(ir.IntType(64), [_VECTOR])
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.{name}.v{LANES}i64")
+        return builder.call(function, args)
+
+    return generate
+
+
+@intrinsic
+def union(typing: Any, lanes: Any) -> Any:
+    """The OR of the eight boards."""
+    return types.uint64(_LANES), _reduction("or")
+
+
+@intrinsic
+def total(typing: Any, lanes: Any) -> Any:
+    """The sum of the eight numbers."""
+    return types.int64(_LANES), _reduction("add")
