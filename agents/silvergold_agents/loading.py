@@ -1,0 +1,110 @@
+"""From an agent's name to the agent."""
+
+import dataclasses
+import functools
+import importlib
+import os
+import re
+import sys
+from collections.abc import Callable
+from importlib import metadata
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from silvergold_agents.interface import Agent
+from silvergold_env import fields
+from silvergold_env.rules import Rules, RulesLike
+from silvergold_env.seeds import read_seed
+
+Factory: TypeAlias = Callable[..., Agent]
+
+ENTRY_POINT_GROUP = "silvergold.agents"
+# A released version never changes. A name without a version is the newest, which is listed last.
+_OURS = {
+    "random-v0": "silvergold_agents.simple:RandomAgent",
+    "greedy-v0": "silvergold_agents.simple:GreedyAgent",
+    "casual-v0": "silvergold_agents.heuristic:CasualAgent",
+    "heuristic-v0": "silvergold_agents.heuristic:HeuristicAgent",
+    "search-v0": "silvergold_agents.search:SearchAgent",
+}
+_REFERENCE = r"[^\W\d][\w.]*:[^\W\d][\w.]*"
+
+
+@functools.cache
+def _registered() -> dict[str, str]:
+    ours = {name.rpartition("-")[0]: target for name, target in _OURS.items()} | _OURS
+    others = {entry.name: f"{entry.module}:{entry.attr}" for entry in metadata.entry_points(group=ENTRY_POINT_GROUP)}
+    return ours | {name: target for name, target in others.items() if not fields.match(name, ours)}
+
+
+def names() -> list[str]:
+    """The registered agents: ours, then those of the entry-point group `silvergold.agents`."""
+    return list(_registered())
+
+
+def import_named(reference: str) -> Any:
+    """The object that `module:name` stands for. The module may be installed, or lie in the current folder."""
+    if not isinstance(reference, str) or not re.fullmatch(_REFERENCE, reference.strip()):
+        raise ValueError(f"{fields.quote(reference)} is not of the form module:name")
+    module, _, attribute = reference.strip().partition(":")
+    # The `silvergold` command, unlike `python`, does not look in the current folder by itself.
+    if not module.startswith("silvergold_") and (folder := str(Path.cwd())) not in sys.path:
+        sys.path.append(folder)
+    try:
+        found = functools.reduce(getattr, attribute.split("."), importlib.import_module(module))
+    except (ImportError, AttributeError, SyntaxError) as error:
+        raise ValueError(f"cannot import {reference}: {error}") from None
+    if not callable(found):
+        raise ValueError(f"{reference} is not a function or a class")
+    return found
+
+
+@dataclasses.dataclass(frozen=True)
+class _Imported:
+    """A factory by name, so that a worker process imports it for itself."""
+
+    reference: str
+
+    def __call__(self, **options: Any) -> Agent:
+        agent = import_named(self.reference)(**options)
+        if not isinstance(agent, Agent):
+            raise ValueError(f"{self.reference} returned {fields.quote(agent)}, which has no act(observations, masks)")
+        return agent
+
+
+def resolve(name: str | os.PathLike[str], network: str | None = None) -> Factory:
+    """A picklable `factory(players=, rules=, seed=)`. It carries a model's bytes, so it needs no shared disk."""
+    if not isinstance(name, str | os.PathLike):
+        raise ValueError(f"an agent's name must be text or a path, not {fields.quote(name)}")
+    if registered := fields.match(name, _registered()):
+        return _Imported(_registered()[registered])
+    text = os.fspath(name)
+    if not Path(text).exists() and (with_network := re.fullmatch(f"(.+)@({_REFERENCE})", text)):
+        text, network = with_network.groups()
+    if text and Path(text).expanduser().exists():
+        from silvergold_agents.models import ModelFile
+
+        return ModelFile.read(text, network)
+    if re.fullmatch(_REFERENCE, text.strip()):
+        import_named(text)
+        return _Imported(text)
+    newest = [each for each in _registered() if each not in _OURS]
+    raise ValueError(
+        f"no agent, model file or run folder is named {fields.quote(text)}; {fields.suggest(text, newest)}"
+    )
+
+
+def load(
+    name: str | os.PathLike[str],
+    players: int = 2,
+    rules: RulesLike = "standard",
+    seed: int | None = 0,
+    network: str | None = None,
+) -> Agent:
+    """An agent by its registered name, its model file or run folder, or `module:factory`.
+
+    A model that was trained with a network of the user's own opens only if that network is named again, as
+    `network="module:Class"` or as `PATH@module:Class`: a file never causes an import.
+    """
+    rules = Rules.load(rules)
+    return resolve(name, network)(players=rules.check_players(players), rules=rules, seed=read_seed(seed))

@@ -1,0 +1,89 @@
+"""The moves of a turn as lists, so that kernels can judge eight at a time."""
+
+import numpy as np
+
+from silvergold_agents.interface import refuse_empty_masks
+from silvergold_env.engine.bits import CELLS, EMPTY, scratch
+from silvergold_env.engine.compiler import routine
+from silvergold_env.engine.lanes import LANES, Lanes, count_each, where_any
+from silvergold_env.engine.observe import list_actions
+from silvergold_env.engine.rebuild import read_mask, read_observation
+from silvergold_env.engine.records import ACTIONS, COVER, GAME, NO_CARD, NOBODY, ORIENTATIONS, POSES, STRIKE, Record
+from silvergold_env.engine.turn import card_in, cells_of, find_moves, slot_of
+
+NO_ACTION = -1
+ROOM = ACTIONS + LANES - 1  # the last vector of moves may run past the last move
+
+MOVES = np.dtype(
+    [
+        ("cells", "u8", (ROOM,)),  # empty for the strike
+        ("worth", "i8", (ROOM,)),  # for whoever judges the moves
+        ("action", "i2", (ROOM,)),
+        ("card", "i1", (ROOM,)),
+        ("from_hand", "i1", (ROOM,)),
+        ("count", "i8"),
+    ],
+    align=True,
+)
+
+
+def workspace() -> tuple[np.ndarray, np.ndarray]:
+    """A game and a list of moves for one call of a kernel, so that threads can share an agent."""
+    return np.zeros(1, GAME), np.zeros(1, MOVES)
+
+
+def checked(actions: np.ndarray) -> np.ndarray:
+    """A kernel's actions, unless it found an empty mask."""
+    refuse_empty_masks(actions != NO_ACTION)
+    return actions
+
+
+@routine
+def _fill_in(game: Record, cards: Record, moves: Record) -> None:
+    for index in range(moves.count):
+        action = np.int64(moves.action[index])
+        card = NO_CARD if action == STRIKE else card_in(game, np.int64(game.to_move), slot_of(action))
+        moves.card[index] = card
+        moves.cells[index] = EMPTY if card == NO_CARD else cells_of(cards, card, action)
+        moves.from_hand[index] = ORIENTATIONS * CELLS <= action < STRIKE
+
+
+@routine
+def list_legal_moves(game: Record, cards: Record, moves: Record) -> None:
+    positions = scratch(POSES, np.uint64)
+    moves.count = list_actions(positions, find_moves(game, cards, positions), moves.action)
+    _fill_in(game, cards, moves)
+
+
+@routine
+def read_turn(planes: np.ndarray, mask: np.ndarray, cards: Record, game: Record, moves: Record) -> None:
+    """The game as an observation shows it, with the observer to move in seat 0, and the moves that a mask allows."""
+    read_observation(planes, game)
+    game.to_move = 0
+    moves.count = read_mask(mask, moves.action)
+    _fill_in(game, cards, moves)
+
+
+@routine
+def best_move(moves: Record) -> int:
+    """The index of the first move of the highest worth."""
+    best = 0
+    for index in range(1, moves.count):
+        if moves.worth[index] > moves.worth[best]:
+            best = index
+    return best
+
+
+@routine
+def goal_progress(player: Record, goal_rule: int, goal: int, cells: Lanes, card: Lanes) -> Lanes:
+    """One goal's progress after each of eight moves."""
+    if goal_rule == COVER:
+        return player.progress[goal] + count_each(cells & player.symbols[goal])
+    wants_more = player.progress[goal] < player.number[goal]
+    return player.progress[goal] + (~where_any(card ^ player.goal_card[goal]) & wants_more)
+
+
+@routine
+def is_last_move(game: Record) -> bool:
+    """Whether the mover is sure to get no other turn."""
+    return game.finisher != NOBODY or game.deck_size < game.players

@@ -1,0 +1,66 @@
+"""Monte Carlo search with `heuristic` playouts."""
+
+from typing import Any
+
+import numpy as np
+
+from silvergold_agents.heuristic import judge_moves, play_out, weights_for
+from silvergold_agents.lookahead import PROSPECTS, LookaheadAgent, add_result, imagine
+from silvergold_agents.moves import workspace
+from silvergold_env.engine.compiler import kernel
+from silvergold_env.engine.records import MAX_PLAYERS
+from silvergold_env.engine.turn import play
+from silvergold_env.rules import RulesLike
+from silvergold_env.tables import card_table
+
+
+@kernel
+def _judge(root: np.ndarray, cards: np.ndarray, weights: np.ndarray, moves: np.ndarray) -> None:
+    judge_moves(root[0], cards[0], weights[0], moves[0])
+
+
+@kernel
+def _play_out_each(
+    root: np.ndarray,
+    cards: np.ndarray,
+    weights: np.ndarray,
+    actions: np.ndarray,
+    seed: Any,
+    first: int,
+    last: int,
+    work: tuple,
+    totals: np.ndarray,
+) -> None:
+    game, moves = work
+    for deal in range(first, last):
+        for index in range(len(actions)):
+            imagine(root, seed, deal, game)
+            play(game[0], cards[0], actions[index])
+            play_out(game[0], cards[0], weights, moves[0])
+            add_result(game[0], np.int64(0), totals[index])
+
+
+class SearchAgent(LookaheadAgent):
+    """Tries the heuristic's best moves, with at most `playouts` games played to the end for each decision."""
+
+    _margin_weight = 0.01
+
+    def __init__(
+        self,
+        players: int = 2,
+        rules: RulesLike = "standard",
+        seed: int | None = 0,
+        playouts: int = 2048,
+        candidates: int = 16,
+    ) -> None:
+        super().__init__(rules, seed, candidates, playouts)
+        self._weights = np.tile(weights_for(self._rules), (MAX_PLAYERS, 1))
+
+    def _judge(self, root: np.ndarray, moves: np.ndarray) -> np.ndarray:
+        _judge(root, card_table(self._rules), self._weights, moves)
+        return moves[0]["worth"][: moves[0]["count"]]
+
+    def _simulate(self, root: np.ndarray, actions: np.ndarray, seed: np.uint64, first: int, last: int) -> np.ndarray:
+        totals = np.zeros((len(actions), PROSPECTS))
+        _play_out_each(root, card_table(self._rules), self._weights, actions, seed, first, last, workspace(), totals)
+        return totals
