@@ -1,0 +1,148 @@
+"""A match between any number of agents."""
+
+import contextlib
+import math
+import os
+import pickle
+import statistics
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from silvergold_agents.arena.games import by_place
+from silvergold_agents.arena.pieces import REPLAY_FILES, Entrant, Piece, cut_into_pieces, lineups
+from silvergold_agents.arena.results import Match, Table, Timing, standings
+from silvergold_agents.arena.workers import run_jobs
+from silvergold_agents.interface import Agent
+from silvergold_agents.loading import resolve
+from silvergold_env import Rules, evaluation_seeds, fields
+from silvergold_env.files import PathLike
+from silvergold_env.rules import RulesLike
+from silvergold_env.seeds import read_seed
+
+AgentLike: TypeAlias = PathLike | Agent | Callable[..., Agent]
+
+_LONGEST_NAME = 4096
+_MOST_GAMES = 10**7
+
+
+def _entrant(agent: AgentLike, label: str | None, local: bool) -> Entrant:
+    factory: Callable[..., Agent]
+    if isinstance(agent, str | os.PathLike):
+        name = os.fspath(agent)
+        factory = resolve(name)
+    elif isinstance(agent, Agent) and not isinstance(agent, type):
+        name, factory = type(agent).__name__, lambda **_: agent
+        if not local:
+            raise ValueError(
+                f"the {name} object cannot be seeded anew in each worker: give its name or a factory, or use one worker"
+            )
+    elif callable(agent):
+        name, factory = getattr(agent, "__name__", type(agent).__name__), agent
+    else:
+        raise ValueError(f"an agent must be a name, a factory or an object with act(), not {fields.quote(agent)}")
+    return Entrant(fields.label(name if label is None else label, "an agent's name", _LONGEST_NAME), factory)
+
+
+def _read_entrants(agents: Any, local: bool) -> list[Entrant]:
+    if isinstance(agents, Mapping):
+        entrants = [_entrant(agent, label, local) for label, agent in agents.items()]
+    else:
+        entrants = [_entrant(agent, None, local) for agent in fields.sequence(agents, "agents")]
+    if not entrants:
+        raise ValueError("a match needs at least one agent")
+    return entrants
+
+
+def _check_portable(entrant: Entrant) -> None:
+    try:
+        pickle.dumps(entrant.factory)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise ValueError(
+            f"agent {entrant.name!r} cannot be sent to workers ({error}): define its factory at the top of a module"
+        ) from None
+
+
+def _replay_folder(path: PathLike) -> Path:
+    folder = Path(path).expanduser()
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file, and replays need a folder")
+    if any(folder.glob(REPLAY_FILES)):
+        raise ValueError(f"{folder} already holds the replays of a match: choose another folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def play_match(
+    agents: Sequence[AgentLike] | Mapping[str, AgentLike],
+    games: int = 1000,
+    players: int = 2,
+    rules: RulesLike = "standard",
+    seed: int = 0,
+    *,
+    purpose: str = "report",
+    workers: int = 1,
+    scheduler: str | None = None,
+    replays: PathLike | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Match:
+    """Play `games` at every table, rounded up to whole deals, and rank the agents.
+
+    An agent is a name, a factory `(players=, rules=, seed=) -> agent` or, with one worker, an object; a mapping gives
+    them names of your own. `purpose="tuning"` uses the other half of the evaluation deals. One worker is this process,
+    and `scheduler` is a Dask cluster's address. `replays` is a folder to save every game in. `progress` is called with
+    the games played and their total.
+    """
+    started = time.perf_counter()
+    rules, seed = Rules.load(rules), read_seed(seed)
+    players = rules.check_players(players)
+    deals = math.ceil(fields.whole_number(games, "games", 1, _MOST_GAMES) / players)
+    workers = fields.whole_number(workers, "workers", 1)
+    if scheduler is not None and workers > 1:
+        raise ValueError("give workers or a scheduler, not both: a cluster has its own workers")
+    entrants = _read_entrants(agents, local=workers == 1 and scheduler is None)
+    for entrant in entrants:
+        if workers > 1:
+            _check_portable(entrant)
+        entrant.build(players, rules, 0)  # an agent that does not fit the game is refused before any is played
+    pieces = list(cut_into_pieces(entrants, players, rules, evaluation_seeds(deals, seed, purpose)))
+    folder = None if replays is None else _replay_folder(replays)
+
+    tables = lineups(len(entrants), players)
+    scores = np.zeros((len(tables), deals, players, players), np.int32)
+    moves = [0] * len(entrants)
+    paces: list[list[float]] = [[] for _ in entrants]
+    finished = 0
+    with contextlib.closing(run_jobs(Piece.play, pieces, workers, scheduler)) as results:
+        for index, played in results:
+            piece = pieces[index]
+            scores[piece.table, piece.deals] = by_place(played.scores, piece.places)
+            for agent, count, seconds in zip(piece.entrants, played.moves, played.seconds, strict=True):
+                moves[agent] += int(count)
+                paces[agent].append(float(1000 * seconds / count))
+            if folder is not None:
+                piece.save_replays(played, folder)
+            finished += len(played.scores)
+            if progress is not None:
+                progress(finished, len(tables) * deals * players)
+
+    if players == 1:  # nobody meets, so the agents' games of the same deal are compared as if at one table
+        tables, scores = [tuple(range(len(entrants)))], scores.swapaxes(0, 3)
+    names = [entrant.name for entrant in entrants]
+    return Match(
+        agents=standings(names, tables, list(scores)),
+        tables=tuple(
+            Table(lineup, table, standings(names, [lineup], [table]))
+            for lineup, table in zip(tables, scores, strict=True)
+        ),
+        players=players,
+        rules=rules,
+        seed=seed,
+        purpose=purpose.strip().lower(),
+        deals=deals,
+        timings=tuple(map(Timing, names, moves, map(statistics.median, paces))),
+        seconds=time.perf_counter() - started,
+    )

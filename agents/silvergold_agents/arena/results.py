@@ -1,0 +1,143 @@
+"""What a match found, and how it follows from the scores."""
+
+import dataclasses
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from silvergold_agents.arena.elo import elo_ratings
+from silvergold_agents.arena.intervals import mean_interval, share_interval
+from silvergold_env import Rules
+from silvergold_env.shares import shares
+
+FORMAT = 1
+
+
+@dataclasses.dataclass(frozen=True)
+class Standing:
+    """One agent's results, for each seat that it held. Every low and high is a 95% interval over deals."""
+
+    name: str
+    games: int
+    share: float  # a win counts 1, and a k-way tie 1/k
+    low: float
+    high: float
+    mean_score: float
+    score_low: float
+    score_high: float
+    margin: float  # its score minus the best of the others'
+    margin_low: float
+    margin_high: float
+    elo: float
+    elo_low: float
+    elo_high: float
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Table:
+    """The games of one line-up."""
+
+    lineup: tuple[int, ...]  # for each place, an index into `Match.agents`
+    scores: np.ndarray  # (deals, rotations, places)
+    agents: tuple[Standing, ...]  # from this table's games alone
+
+
+@dataclasses.dataclass(frozen=True)
+class Timing:
+    name: str
+    moves: int
+    ms_per_move: float  # the median over the match's pieces, so that loading and compiling do not count
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Match:
+    """The results of `play_match`. All but `timings` and `seconds` repeat exactly."""
+
+    agents: tuple[Standing, ...]  # in the order given
+    tables: tuple[Table, ...]
+    players: int
+    rules: Rules
+    seed: int
+    purpose: str
+    deals: int
+    timings: tuple[Timing, ...]
+    seconds: float
+
+    @property
+    def games(self) -> int:
+        """The games at each table."""
+        return self.deals * self.players
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `silvergold arena --json` prints."""
+        return {
+            "format": FORMAT,
+            "agents": [_plain(standing) for standing in self.agents],
+            "tables": [
+                {"lineup": list(table.lineup), "agents": [_plain(standing) for standing in table.agents]}
+                for table in self.tables
+            ],
+            "players": self.players,
+            "rules": self.rules.to_dict(),
+            "seed": str(self.seed),
+            "purpose": self.purpose,
+            "deals": self.deals,
+            "games": self.games,
+            "timings": {"seconds": self.seconds, "agents": [_plain(timing) for timing in self.timings]},
+        }
+
+
+def _plain(record: Standing | Timing) -> dict[str, Any]:
+    """JSON has no infinity, which is the limit of an interval from one deal."""
+    return {
+        key: None if isinstance(value, float) and math.isinf(value) else value
+        for key, value in dataclasses.asdict(record).items()
+    }
+
+
+def _margins(scores: np.ndarray) -> np.ndarray:
+    if scores.shape[-1] == 1:
+        return np.zeros_like(scores)
+    ranked = np.sort(scores, axis=-1)
+    best, second = ranked[..., -1:], ranked[..., -2:-1]
+    return scores - np.where(scores == best, second, best)
+
+
+def _beats(lineups: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """(deals, agents, agents): how often one outscored the other at the same table, a tie counting half."""
+    agents = lineups.max() + 1
+    won, met = np.zeros((scores.shape[1], agents, agents)), np.zeros((agents, agents))
+    for lineup, table in zip(lineups, scores, strict=True):
+        for one, other in itertools.permutations(range(len(lineup)), 2):
+            won[:, lineup[one], lineup[other]] += (np.sign(table[..., one] - table[..., other]).mean(axis=1) + 1) / 2
+            met[lineup[one], lineup[other]] += 1
+    return won / np.maximum(met, 1)
+
+
+def standings(
+    names: Sequence[str], lineups: Sequence[Sequence[int]], scores: Sequence[np.ndarray]
+) -> tuple[Standing, ...]:
+    """A standing for each agent in the line-ups, from each table's scores (deals, rotations, places).
+
+    Every table plays the same deals, so a deal is one observation however many tables an agent sat at.
+    """
+    present, places = np.unique(lineups, return_inverse=True)
+    places, tables = places.reshape(np.shape(lineups)), np.stack(scores)
+    ratings = elo_ratings(_beats(places, tables))
+    # Each as (deals, rotations, tables, places), to be picked from by a (tables, places) mask.
+    share, score, margin = (np.moveaxis(values, 0, 2) for values in (shares(tables), tables, _margins(tables)))
+    rows = []
+    for number, agent in enumerate(present):
+        held = places == number
+        games = tables[0, :, :, 0].size * int(held.any(axis=1).sum())
+        estimates = (
+            share_interval(share[:, :, held]),
+            mean_interval(score[:, :, held]),
+            mean_interval(margin[:, :, held]),
+            ratings[number],
+        )
+        rows.append(Standing(names[agent], games, *itertools.chain(*estimates)))
+    return tuple(rows)

@@ -1,0 +1,146 @@
+"""Running independent jobs in this process, on a process pool or on a Dask cluster."""
+
+import contextlib
+import itertools
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from multiprocessing.connection import Connection
+from typing import TypeVar
+
+from silvergold_env import extras, fields
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+_FRUITLESS_POOLS = 3
+_JOBS_A_WORKER = 4  # handed out at a time: a job may carry a model, so they are not all sent at once
+_LEAST_CLUSTER = 16  # workers may join a cluster later
+_CONNECT_SECONDS = 10
+
+_log = logging.getLogger(__name__)
+
+
+def run_jobs(
+    function: Callable[[Job], Result], jobs: Sequence[Job], workers: int = 1, scheduler: str | None = None
+) -> Generator[tuple[int, Result], None, None]:
+    """Yield each job's index and result as it finishes. A job whose worker dies is run again.
+
+    An exception from a job, or closing the generator, stops the others.
+    """
+    if scheduler is not None:
+        yield from _on_cluster(function, dict(enumerate(jobs)), scheduler)
+    elif min(workers, len(jobs)) > 1:
+        yield from _on_pool(function, dict(enumerate(jobs)), workers)
+    else:
+        yield from enumerate(map(function, jobs))
+
+
+@contextlib.contextmanager
+def one_torch_thread() -> Iterator[None]:
+    """Sums are rounded differently on more threads, so a network could choose another move than in a worker."""
+    torch = sys.modules.get("torch")
+    with contextlib.ExitStack() as stack:
+        if torch is not None:
+            stack.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(1)
+        yield
+
+
+def _finished(
+    executor: Executor, function: Callable[[Job], Result], jobs: Mapping[int, Job], workers: int
+) -> Iterator[tuple[int, Result]]:
+    waiting = iter(list(jobs.items()))
+    running: dict[Future[Result], int] = {}
+    while True:
+        for index, job in itertools.islice(waiting, _JOBS_A_WORKER * workers - len(running)):
+            running[executor.submit(function, job)] = index
+        if not running:
+            return
+        for future in sorted(wait(running, return_when=FIRST_COMPLETED).done, key=running.__getitem__):
+            yield running.pop(future), future.result()
+
+
+def _on_pool(function: Callable[[Job], Result], jobs: dict[int, Job], workers: int) -> Iterator[tuple[int, Result]]:
+    fruitless = 0
+    while jobs:
+        try:
+            with _pool(min(workers, len(jobs))) as pool:
+                for index, result in _finished(pool, function, jobs, workers):
+                    del jobs[index]
+                    fruitless = 0
+                    yield index, result
+        except BrokenProcessPool:
+            fruitless += 1
+            if fruitless == _FRUITLESS_POOLS:
+                raise ChildProcessError(
+                    f"the worker processes died {fruitless} times in a row. An agent may be crashing or out of memory; "
+                    'a script that starts workers must do so under `if __name__ == "__main__":`'
+                ) from None
+            _log.warning("A worker died. Its work is being done again.")
+
+
+@contextlib.contextmanager
+def _pool(workers: int) -> Iterator[Executor]:
+    context = multiprocessing.get_context("spawn")  # a fork would inherit the locks of torch's and our threads
+    lifeline, holder = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (lifeline,))
+    # Libraries read these as they are imported, which in a worker is before any initializer runs.
+    before = {name: os.environ[name] for name in _THREAD_VARIABLES if name in os.environ}
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
+    try:
+        yield pool
+        pool.shutdown()
+    finally:
+        holder.close()
+        pool.shutdown(cancel_futures=True)
+        lifeline.close()
+        for name in _THREAD_VARIABLES:
+            os.environ.pop(name, None)
+        os.environ.update(before)
+
+
+def _start_worker(lifeline: Connection) -> None:
+    """A worker ends when its parent lets go of the lifeline: after an error, at Ctrl-C, or by dying."""
+
+    def end_with_parent() -> None:
+        with contextlib.suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.stdout = sys.stderr  # what a job prints must not mix with the parent's results
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _on_cluster(function: Callable[[Job], Result], jobs: dict[int, Job], address: str) -> Iterator[tuple[int, Result]]:
+    extras.require("cluster", "a Dask scheduler")
+    import distributed
+
+    try:
+        client = distributed.Client(
+            fields.label(address, "the address", 1000), timeout=_CONNECT_SECONDS, set_as_default=False
+        )
+    except (OSError, ValueError) as error:
+        raise ConnectionError(f"cannot reach a Dask scheduler at {fields.quote(address)}: {error}") from None
+    with client:
+        threads = sum(client.nthreads().values())
+        if not threads:
+            _log.warning("The cluster has no workers yet. Waiting for one.")
+        try:
+            yield from _finished(client.get_executor(pure=False), function, jobs, max(threads, _LEAST_CLUSTER))
+        except distributed.KilledWorker as error:
+            raise ChildProcessError(
+                f"{error.allowed_failures + 1} workers died on the same job. An agent may be crashing or out of memory"
+            ) from None
+        except CancelledError:
+            raise ConnectionError(f"lost the Dask scheduler at {fields.quote(address)}") from None
+        except ImportError as error:
+            raise ValueError(f"a worker cannot import what it needs ({error}): install it on every worker") from None

@@ -1,0 +1,138 @@
+"""`silvergold arena`."""
+
+import contextlib
+import json
+import math
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+from rich.text import Text
+
+from silvergold_env.threads import usable_cores
+
+if TYPE_CHECKING:
+    from silvergold_agents.arena import Match, Standing
+
+_SECONDS_A_LOG_LINE = 15
+_WIDTH_OF_A_FILE = 10_000
+
+
+def arena(
+    agents: Annotated[
+        list[str],
+        typer.Argument(metavar="AGENT...", help="Registered names, model files, run folders or module:factory."),
+    ],
+    games: Annotated[int, typer.Option(help="Games at each table, rounded up to whole deals.")] = 1000,
+    players: Annotated[int, typer.Option(help="Seats at a table, 1 to 4. The last agent takes any spare seats.")] = 2,
+    rules: Annotated[str, typer.Option(help="A preset's name or a YAML file.")] = "standard",
+    seed: Annotated[int, typer.Option(help="Picks the deals, and seeds the agents.")] = 0,
+    tuning: Annotated[bool, typer.Option("--tuning", help="Use the deals set aside for tuning.")] = False,
+    workers: Annotated[int | None, typer.Option(help="Processes to play on.", show_default="one a core")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
+    replays: Annotated[Path | None, typer.Option(metavar="DIR", help="Save every game in this folder.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
+) -> None:
+    """Rank agents on the same deals with the seats rotated. More agents than seats play a round robin."""
+    from silvergold_agents.arena import play_match
+
+    if workers is None:
+        workers = usable_cores() if scheduler is None else 1
+    with contextlib.redirect_stdout(sys.stderr), _progress() as progress:  # agents may print
+        match = play_match(
+            agents,
+            games,
+            players,
+            rules,
+            seed,
+            purpose="tuning" if tuning else "report",
+            workers=workers,
+            scheduler=scheduler,
+            replays=replays,
+            progress=progress,
+        )
+    if match.games != games:
+        print(f"Played {match.games} games at each table, so that every deal has every rotation.", file=sys.stderr)
+    if as_json:
+        print(json.dumps(match.to_dict(), indent=1, allow_nan=False))
+    else:
+        _show(match)
+
+
+@contextlib.contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, and otherwise a line now and then."""
+    if sys.stderr.isatty():
+        columns = *Progress.get_default_columns(), MofNCompleteColumn()
+        with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task("Games", total=None)
+            yield lambda played, total: bar.update(task, completed=played, total=total)
+        return
+    last_line = time.monotonic()
+
+    def log(played: int, total: int) -> None:
+        nonlocal last_line
+        if time.monotonic() - last_line > _SECONDS_A_LOG_LINE:
+            last_line = time.monotonic()
+            print(f"{played} of {total} games", file=sys.stderr)
+
+    yield log
+
+
+def _interval(value: float, low: float, high: float, style: str) -> str:
+    return f"{value:{style}}" + ("" if math.isinf(low) else f" [{low:{style}}, {high:{style}}]")
+
+
+def _share(standing: "Standing") -> str:
+    return _interval(standing.share, standing.low, standing.high, ".3f")
+
+
+def _margin(standing: "Standing") -> str:
+    return _interval(standing.margin, standing.margin_low, standing.margin_high, "+.1f")
+
+
+def _grid(headings: list[str], rows: list[list[str]], names: int) -> Table:
+    """The first `names` columns hold names, and the others numbers."""
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for index, heading in enumerate(headings):
+        grid.add_column(heading, justify="left" if index < names else "right", overflow="fold")
+    for row in rows:
+        grid.add_row(*map(Text, row))
+    return grid
+
+
+def _show(match: "Match") -> None:
+    console = Console(width=None if sys.stdout.isatty() else _WIDTH_OF_A_FILE, highlight=False)
+    seats = "Solo" if match.players == 1 else f"{match.players} players"
+    each = " for each agent" if match.players == 1 else " at each table" if len(match.tables) > 1 else ""
+    console.print(
+        f"{seats}, {match.rules.preset or 'custom'} rules, seed {match.seed}: {match.games} games{each}, "
+        f"on {match.deals} {match.purpose} deals.\nIn brackets, 95% intervals over deals. "
+        f"An even share is {1 / len(match.tables[0].lineup):.3f}.\n"
+    )
+    rows = [
+        [
+            agent.name,
+            _share(agent),
+            _interval(agent.mean_score, agent.score_low, agent.score_high, ".1f"),
+            _margin(agent),
+            _interval(agent.elo, agent.elo_low, agent.elo_high, "+.0f"),
+        ]
+        for agent in sorted(match.agents, key=lambda agent: -agent.share)
+    ]
+    console.print(_grid(["agent", "share", "mean score", "margin", "Elo"], rows, names=1))
+    if len(match.tables) > 1:
+        rows = []
+        for table in match.tables:
+            best, *others = sorted(table.agents, key=lambda agent: -agent.share)
+            rows.append([best.name, ", ".join(other.name for other in others), _share(best), _margin(best)])
+        console.print("", _grid(["leader", "against", "share", "margin"], rows, names=2))
+    paces = ", ".join(f"{timing.name} {timing.ms_per_move:.3g}" for timing in match.timings)
+    print(f"Took {match.seconds:.1f} s. Milliseconds a move: {paces}.", file=sys.stderr)
