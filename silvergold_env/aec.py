@@ -12,11 +12,16 @@ from silvergold_env import fields
 from silvergold_env.actions import read_action
 from silvergold_env.engine.records import ACTIONS
 from silvergold_env.game import Game
-from silvergold_env.options import observation_space, raises_on_illegal, read_reward, state_space, warn_of_forfeit
+from silvergold_env.options import (
+    RENDER_MODES,
+    observation_space,
+    raises_on_illegal,
+    read_reward,
+    state_space,
+    warn_of_forfeit,
+)
 from silvergold_env.rules import Rules, RulesLike
 from silvergold_env.seeds import derive_seed, read_seed
-
-RENDER_MODES = ["ansi", "rgb_array", "human"]
 
 
 def starting_copy(game: Any, players: int, rules: Rules) -> Game:
@@ -67,6 +72,7 @@ class SilverGoldEnv(AECEnv):
         self._game: Game | None = None
         self._next_seed: int | None = None
         self._ended = self._warned = False
+        self._last_cells: list[int] = []
 
     @property
     def game(self) -> Game:
@@ -87,7 +93,7 @@ class SilverGoldEnv(AECEnv):
         players, start = len(self.possible_agents), (options or {}).get("game")
         self._game = Game(players, self.rules, seed) if start is None else starting_copy(start, players, self.rules)
         self._next_seed = derive_seed(seed, "next")
-        self._ended = False
+        self._ended, self._last_cells = False, []
         self.agents = self.possible_agents.copy()
         self.agent_selection = self.agents[self._game.to_move]
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -115,12 +121,15 @@ class SilverGoldEnv(AECEnv):
             self._was_dead_step(action)
             return
         action = read_action(action)
+        cells = game.cells(action) if self.render_mode else []
         legal = game._try(action, self._reward)
         if not legal and self._strict:
             raise game._refusal(action)
         if not legal and not self._warned:
             warn_of_forfeit(game._refusal(action))
             self._warned = True
+        if legal:
+            self._last_cells = cells
         agents, totals = self.agents, self._cumulative_rewards
         totals[self.agent_selection] = 0.0
         self.rewards = dict(zip(agents, game._rewards.tolist(), strict=False))
@@ -140,7 +149,7 @@ class SilverGoldEnv(AECEnv):
     def render(self) -> np.ndarray | str | None:
         from silvergold_env.render import render
 
-        return render(self.game, self.render_mode)
+        return render(self.game, self.render_mode, highlight=self._last_cells)
 
     def close(self) -> None:
         pass
@@ -156,6 +165,8 @@ class _ParallelView(turn_based_aec_to_parallel_wrapper):
         }
 
     def step(self, actions: dict[str, Any]) -> tuple[dict, dict, dict, dict, dict]:
+        if not self.aec_env.unwrapped.game.is_over and self.agents and self.aec_env.agent_selection not in actions:
+            raise ValueError(f"actions has none for {self.aec_env.agent_selection}, the active agent")
         result = super().step(actions)
         self.agents = self.aec_env.agents.copy()
         return result

@@ -25,9 +25,14 @@ _BYTE_ORDER_MARKS = (
 )
 
 
+def expanded(path: PathLike) -> Path:
+    """A path with `~` written out. `Path.expanduser` would raise for a name such as `~draft.yaml`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def read_bytes(path: PathLike, limit: int) -> bytes:
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with expanded(path).open("rb") as file:
             data = file.read(limit + 1)
     except OSError as error:
         raise ValueError(f"cannot read it: {error.strerror}") from None
@@ -112,6 +117,8 @@ def parse_yaml(text: str) -> Any:
     except yaml.MarkedYAMLError as error:
         line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise ValueError(f"not valid YAML{line}: {error.problem}") from None
+    except OverflowError:
+        raise ValueError("not valid YAML: an escape names no character") from None
     except yaml.YAMLError:
         raise ValueError("not valid YAML: it holds control characters") from None
     except RecursionError:
@@ -132,7 +139,7 @@ def read_yaml(path: PathLike) -> Any:
 
 def write_atomically(path: PathLike, data: bytes | str) -> None:
     """Replace a file whole or not at all, also if the disk fills or the process dies."""
-    path = Path(path).expanduser()
+    path = expanded(path)
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
     try:
         with partial.open("wb") as file:

@@ -176,16 +176,13 @@ class Game:
             shapes = " or ".join(map(str, OBSERVATION_SHAPES.values()))
             raise ValueError(f"an observation is numbers of shape {shapes}, not {planes.dtype} of shape {planes.shape}")
         record = np.zeros(1, GAME)
-        single.rebuild_game(np.array(planes, np.int8, order="C"), np.uint64(read_seed(seed)), record)
+        with np.errstate(invalid="ignore"):  # what the cast changes is refused below
+            single.rebuild_game(np.array(planes, np.int8, order="C"), np.uint64(read_seed(seed)), record)
         options = GOAL_RULES[record["goal_rule"][0]], HAND_RULES[record["hand_rule"][0]]
         if options != (rules.goal_rule, rules.hand_rule):
             raise ValueError("the observation has goal_rule {!r} and hand_rule {!r}: pass its rules".format(*options))
         game = cls._of(record, rules, None)
-        known = len(rules.cards)
-        unknown_card = (
-            record["hidden"][0, known:].any() or max(record["drawn"][0], record["seats"]["goal_card"].max()) >= known
-        )
-        if unknown_card or not np.array_equal(game.observe(0), planes):
+        if not positions.could_occur(record[0], rules) or not np.array_equal(game.observe(0), planes):
             raise ValueError("no game under these rules gives this observation")
         return game
 

@@ -10,6 +10,8 @@ from silvergold_env.engine.bits import SIDE
 from silvergold_env.engine.layout import Plane, observation_planes, state_planes
 from silvergold_env.engine.records import MAX_PLAYERS, REWARDS
 
+RENDER_MODES = ["ansi", "rgb_array", "human"]
+
 
 class ForfeitWarning(UserWarning):
     """An action that the mask forbids has ended a game."""

@@ -1,6 +1,7 @@
 """A game from its first position, move by move."""
 
 import dataclasses
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self
 
@@ -11,6 +12,15 @@ from silvergold_env.game import Game
 FORMAT = 1
 _LONGEST_NAME = 4096  # an agent's name may be a path
 _REQUIRED = ("format", "start", "actions", "players")
+
+
+def _read_details(value: Any) -> dict[str, Any]:
+    """A copy, checked now so that saving cannot fail once a game has been played."""
+    details = dict(fields.mapping(value, "details"))
+    try:
+        return json.loads(json.dumps(details))
+    except TypeError as error:
+        raise ValueError(f"details must be JSON data: {error}") from None
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -32,7 +42,7 @@ class Replay:
             start=self.start.clone(),
             actions=tuple(fields.whole_number(action, "an action", 0, STRIKE) for action in actions),
             players=tuple(fields.label(name, "a player's name", _LONGEST_NAME) for name in names),
-            details=dict(fields.mapping(self.details, "details")),
+            details=_read_details(self.details),
         )
         self.final()
 
@@ -62,6 +72,8 @@ class Replay:
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
         if "format" in fields.mapping(data, "a replay"):
             fields.format_number(data["format"], FORMAT)
+        if "deck" in data and "start" not in data:
+            raise ValueError("it is a game, not a replay")
         given = fields.keyed(data, "the replay", (*_REQUIRED, "details"), _REQUIRED)
         with fields.within("start"):
             start = Game.from_dict(given["start"])

@@ -144,7 +144,7 @@ class Rules:
             return PRESETS[name]
         if not isinstance(rules, str | os.PathLike):
             raise ValueError(f"rules must be a Rules, a preset's name or a YAML file's path, not {fields.quote(rules)}")
-        if not Path(rules).suffix and not Path(rules).expanduser().is_file():
+        if not Path(rules).suffix and not os.path.isfile(files.expanded(rules)):  # noqa: PTH113 (any length)
             raise ValueError(f"no preset or file is named {fields.quote(str(rules))}; {fields.suggest(rules, PRESETS)}")
         data = files.read_yaml(rules)
         with fields.within(rules):
@@ -152,7 +152,8 @@ class Rules:
 
     def __repr__(self) -> str:
         defaults = Rules(goal_rule=self.goal_rule).to_dict() | {"goal_rule": GOAL_RULES[0]}
-        changed = (f"{key}={value!r}" for key, value in self.to_dict().items() if value not in (defaults[key], None))
+        given = {key: repr(value) for key, value in self.to_dict().items() if value is not None}
+        changed = (f"{key}={text}" for key, text in given.items() if text != repr(defaults[key]))  # order counts
         return f"Rules({', '.join(changed)})"
 
 

@@ -73,12 +73,14 @@ def corner_cells(grid: np.ndarray) -> list[int]:
 
 def read_drawing(value: Any) -> str:
     """A shape's drawing, trimmed to its bounding box."""
-    if not isinstance(value, str) or "#" not in value or set(value) - set("#./ "):
+    if isinstance(value, list | tuple) and all(isinstance(row, str) for row in value):
+        value = "/".join(value)
+    if not isinstance(value, str) or "#" not in value or set(value) - set("#./ \n"):
         raise ValueError(
             f"draw it with '#', '.' and '/' between rows, not {fields.quote(value)} "
             "(in YAML, put the drawing in quotes: '#' starts a comment)"
         )
-    rows = value.replace(" ", "").split("/")
+    rows = value.replace(" ", "").replace("\n", "/").split("/")
     marked = [(row, column) for row, text in enumerate(rows) for column, mark in enumerate(text) if mark == "#"]
     (top, left), (bottom, right) = np.min(marked, axis=0), np.max(marked, axis=0)
     if bottom - top >= SIDE or right - left >= SIDE:

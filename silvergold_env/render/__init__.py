@@ -10,13 +10,12 @@ from PIL import Image
 
 from silvergold_env import fields
 from silvergold_env.game import Game
+from silvergold_env.options import RENDER_MODES
 from silvergold_env.render.painting import paint
 from silvergold_env.render.scene import read_scene
 from silvergold_env.render.writing import write
 
-__all__ = ["MODES", "picture", "render", "text"]
-
-MODES = ("ansi", "rgb_array", "human")
+__all__ = ["picture", "render", "text"]
 
 
 def text(
@@ -40,9 +39,11 @@ def picture(
 def render(game: Game, mode: str | None, **options: Any) -> np.ndarray | str | None:
     """What an environment's `render()` gives in a render mode. `options` are those of `picture`."""
     if mode is None:
-        gymnasium.logger.warn("render() was called with no render_mode: make the environment with one of %s", MODES)
+        gymnasium.logger.warn(
+            "render() was called with no render_mode: make the environment with one of %s", RENDER_MODES
+        )
         return None
-    mode = fields.choice(mode, "render_mode", MODES)
+    mode = fields.choice(mode, "render_mode", RENDER_MODES)
     if mode == "rgb_array":
         return np.array(picture(game, **options))
     page = text(game, **options)

@@ -90,4 +90,6 @@ def paint_island(seat: Seat) -> Image.Image:
         for cell in cells:
             if printed := _symbol_at(seat.island, names, cell):
                 canvas.stamp(printed[0], *_centre(cell), symbol_colour)
+            else:  # a stud, so that the shape's cells can be counted
+                canvas.stamp(stencils.box(4, 4, 2), *_centre(cell), symbol_colour)
     return canvas.image
