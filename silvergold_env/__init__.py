@@ -1,5 +1,6 @@
 """Silver & Gold: the rules, the compiled engine and the environments."""
 
+import gymnasium
 import pettingzoo
 
 from silvergold_env.actions import Placement, cell_name, cell_number, decode_action, encode_action
@@ -12,6 +13,8 @@ from silvergold_env.options import ForfeitWarning, observation_space, state_spac
 from silvergold_env.replay import Replay
 from silvergold_env.rules import PRESETS, Rules
 from silvergold_env.seeds import evaluation_seeds
+from silvergold_env.single_agent import SilverGoldGymEnv
+from silvergold_env.vector import SilverGoldVectorEnv
 from silvergold_env.words import Objection
 
 __version__ = "0.1.0"
@@ -30,6 +33,8 @@ __all__ = [
     "Replay",
     "Rules",
     "SilverGoldEnv",
+    "SilverGoldGymEnv",
+    "SilverGoldVectorEnv",
     "cell_name",
     "cell_number",
     "decode_action",
@@ -45,3 +50,8 @@ __all__ = [
 
 pettingzoo.register("aec", "silvergold/silver_gold-v0", entry_point="silvergold_env:env")
 pettingzoo.register("parallel", "silvergold/silver_gold-v0", entry_point="silvergold_env:parallel_env")
+gymnasium.register(
+    "SilverGold-v0",
+    entry_point="silvergold_env:SilverGoldGymEnv",
+    vector_entry_point="silvergold_env:SilverGoldVectorEnv",
+)

@@ -87,7 +87,11 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
 
 
 def _interval(value: float, low: float, high: float, style: str) -> str:
-    return f"{value:{style}}" + ("" if math.isinf(low) else f" [{low:{style}}, {high:{style}}]")
+    return f"{value:{style}} [{low:{style}}, {high:{style}}]"
+
+
+def _mean(value: float, high: float, style: str) -> str:
+    return f"{value:{style}}" + ("" if math.isinf(high) else f" ±{high - value:.1f}")
 
 
 def _share(standing: "Standing") -> str:
@@ -95,14 +99,14 @@ def _share(standing: "Standing") -> str:
 
 
 def _margin(standing: "Standing") -> str:
-    return _interval(standing.margin, standing.margin_low, standing.margin_high, "+.1f")
+    return _mean(standing.margin, standing.margin_high, "+.1f")
 
 
 def _grid(headings: list[str], rows: list[list[str]], names: int) -> Table:
     """The first `names` columns hold names, and the others numbers."""
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, heading in enumerate(headings):
-        grid.add_column(heading, justify="left" if index < names else "right", overflow="fold")
+        grid.add_column(heading, justify="left" if index < names else "right", overflow="fold", no_wrap=index >= names)
     for row in rows:
         grid.add_row(*map(Text, row))
     return grid
@@ -114,14 +118,14 @@ def _show(match: "Match") -> None:
     each = " for each agent" if match.players == 1 else " at each table" if len(match.tables) > 1 else ""
     console.print(
         f"{seats}, {match.rules.preset or 'custom'} rules, seed {match.seed}: {match.games} games{each}, "
-        f"on {match.deals} {match.purpose} deals.\nIn brackets, 95% intervals over deals. "
+        f"on {match.deals} {match.purpose} deals.\nIntervals are 95%, over deals. "
         f"An even share is {1 / len(match.tables[0].lineup):.3f}.\n"
     )
     rows = [
         [
             agent.name,
             _share(agent),
-            _interval(agent.mean_score, agent.score_low, agent.score_high, ".1f"),
+            _mean(agent.mean_score, agent.score_high, ".1f"),
             _margin(agent),
             _interval(agent.elo, agent.elo_low, agent.elo_high, "+.0f"),
         ]

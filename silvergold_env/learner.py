@@ -1,0 +1,169 @@
+"""Many games as one learner sees them. The Gymnasium and Stable-Baselines3 views translate this."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
+from numpy.typing import ArrayLike
+
+from silvergold_env import fields
+from silvergold_env.aec import RENDER_MODES, starting_copy
+from silvergold_env.batch import GameBatch
+from silvergold_env.engine.records import ACTIONS, STRIKE
+from silvergold_env.game import Game
+from silvergold_env.opponents import OpponentLike, Opponents
+from silvergold_env.rules import RulesLike
+from silvergold_env.seeds import derive_seed, read_seed
+from silvergold_env.shares import shares
+
+# The mask of a finished game. Its action is never played, but an empty mask would crash a sampler.
+FINAL_MASK = (np.arange(ACTIONS) == STRIKE).astype(np.int8)
+_FORFEIT_REWARD = -1.0
+
+
+class Endings(NamedTuple):
+    """The games that a step ended, from the learner's seat."""
+
+    rows: np.ndarray
+    observations: np.ndarray
+    seats: np.ndarray
+    scores: np.ndarray
+    shares: np.ndarray
+
+
+class LearnerBatch:
+    """A `GameBatch` in which the opponents move by themselves, so that it is always the learner's turn.
+
+    A game that ends is followed by a new one within the same step. With `pause`, it stays on show until the next
+    step, which ignores its action and begins the new game.
+    """
+
+    def __init__(
+        self,
+        size: int,
+        players: int,
+        rules: RulesLike,
+        reward: str,
+        illegal_move: str,
+        render_mode: str | None,
+        opponent: OpponentLike,
+        seat: int | str,
+        threads: int | None,
+        pause: bool,
+    ) -> None:
+        self._options: dict[str, Any] = {"reward": reward, "illegal_move": illegal_move, "threads": threads}
+        self.batch = GameBatch(size, players, rules, seed=None, **self._options)
+        self.render_mode = None if render_mode is None else fields.choice(render_mode, "render_mode", RENDER_MODES)
+        self._seat = _read_seat(seat, self.batch.players)
+        self._pause = pause
+        self._rng = np.random.default_rng()
+        self.set_opponent(opponent)
+        self._rows = np.arange(len(self.batch))
+        self.seats = np.zeros(len(self.batch), np.int64)
+        self._paused = np.zeros(len(self.batch), bool)
+        self._hidden: tuple[np.ndarray, np.ndarray] | None = None
+        self._ready = False
+
+    def set_opponent(self, opponent: OpponentLike) -> None:
+        seed = int(self._rng.integers(2**63))
+        self._opponents = Opponents(opponent, self.batch.players, self.batch.rules, seed)
+
+    def reset(self, seed: int | None, deals: Sequence[int] | None = None, start: Game | None = None) -> None:
+        """Begin new games: from the batch's own deals, from a seed for each, or all from copies of `start`."""
+        players, rules, games = self.batch.players, self.batch.rules, None
+        if start is not None:
+            games = [starting_copy(start, players, rules)] * len(self.batch)
+        elif deals is not None:
+            games = [Game(players, rules, deal) for deal in deals]
+        if seed is not None:
+            seed = read_seed(seed)
+            self._opponents.reseed(seed)
+            self._rng = np.random.default_rng(derive_seed(seed, "seats"))
+        self._ready = False
+        if games is None:
+            self.batch.reset(seed)
+        else:
+            warned = self.batch._warned
+            self.batch = GameBatch.from_games(games, seed=int(self._rng.integers(2**63)), **self._options)
+            self.batch._warned = warned
+        self._paused[:], self._hidden = False, None
+        self.seats[:] = start.to_move if start is not None and self._seat is None else self._pick_seats(len(self.batch))
+        while (waiting := self.batch.to_move != self.seats).any():
+            self.batch.step(self._opponents.choose(self.batch, self.seats, waiting), waiting)
+            if self.batch.done.any():
+                raise ValueError(f"the game ended before seat {self._seat} had a turn: start from an earlier position")
+        self._ready = True
+
+    def _pick_seats(self, count: int) -> np.ndarray | int:
+        return self._rng.integers(self.batch.players, size=count) if self._seat is None else self._seat
+
+    def require_reset(self) -> None:
+        if not self._ready:
+            raise gymnasium.error.ResetNeeded("call reset() first, and again after an opponent has failed")
+
+    def step(self, actions: ArrayLike) -> tuple[np.ndarray, np.ndarray, Endings | None]:
+        """Play to the learner's next turn in every game. Returns new arrays: rewards, which games ended, and how."""
+        self.require_reset()
+        batch = self.batch
+        batch.step(actions, None if self._hidden is None else ~self._paused)
+        self._ready = False  # if an opponent raises, it is not the learner's turn
+        self._show_new_games()
+        rewards, ended = np.zeros(len(batch), np.float32), np.zeros(len(batch), bool)
+        parts = []
+        while True:
+            # A new game pays the learner nothing, and cannot end, before the learner's first move.
+            rewards += batch.rewards[self._rows, self.seats]
+            if batch.done.any():
+                ended |= batch.done
+                parts.append(self._close_games(rewards))
+            waiting = batch.to_move != self.seats
+            if parts and self._pause:
+                waiting &= ~ended
+            if not waiting.any():
+                break
+            batch.step(self._opponents.choose(batch, self.seats, waiting), waiting)
+        endings = Endings(*map(np.concatenate, zip(*parts, strict=True))) if parts else None
+        if endings is not None and self._pause:
+            self._show_endings(endings)
+        self._ready = True
+        return rewards, ended, endings
+
+    def _close_games(self, rewards: np.ndarray) -> Endings:
+        rows = self.batch.done.nonzero()[0]
+        seats, scores = self.seats[rows], self.batch.final_scores[rows]
+        own = np.arange(len(rows)), seats
+        # Whatever the scores, a forfeit wins nothing. No other game that pays so little is won.
+        share = shares(scores)[own] * (rewards[rows] > _FORFEIT_REWARD)
+        endings = Endings(rows, self.batch.final_observations(self.seats), seats, scores[own], share)
+        self.seats[rows] = self._pick_seats(len(rows))
+        return endings
+
+    def _show_endings(self, endings: Endings) -> None:
+        """Cover the new games' rows with the finished games, which saves a copy of the whole batch."""
+        self._paused[endings.rows] = True
+        observations, masks = self.batch.observations, self.batch.masks
+        self._hidden = observations[self._paused], masks[self._paused]
+        observations[endings.rows], masks[endings.rows] = endings.observations, FINAL_MASK
+
+    def _show_new_games(self) -> None:
+        if self._hidden is not None:
+            self.batch.observations[self._paused], self.batch.masks[self._paused] = self._hidden
+            self._paused[:], self._hidden = False, None
+
+    def game(self, index: int) -> Game:
+        """A copy of the game on show."""
+        self.require_reset()
+        return self.batch._copy(self.batch._finished, index) if self._paused[index] else self.batch.game(index)
+
+    def render(self, index: int) -> np.ndarray | str | None:
+        from silvergold_env.render import render
+
+        return render(self.game(index), self.render_mode)
+
+
+def _read_seat(seat: int | str, players: int) -> int | None:
+    try:
+        return None if fields.match(seat, ["random"]) else fields.whole_number(seat, "seat", 0, players - 1)
+    except ValueError:
+        raise ValueError(f"seat must be from 0 to {players - 1} or 'random', not {fields.quote(seat)}") from None

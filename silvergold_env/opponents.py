@@ -1,0 +1,95 @@
+"""The players in the other seats of a single-agent view."""
+
+import functools
+import importlib.metadata
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+
+from silvergold_env import fields
+from silvergold_env.batch import GameBatch
+from silvergold_env.engine.records import ACTIONS
+from silvergold_env.files import PathLike
+from silvergold_env.rules import Rules
+from silvergold_env.seeds import derive_seed
+
+_AGENT_SEEDS = 2**31  # every library's generator takes these
+
+
+class _Player(Protocol):
+    def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray: ...
+
+
+OpponentLike: TypeAlias = PathLike | _Player | Sequence[PathLike | _Player]
+
+
+@functools.cache
+def _loader() -> Callable[..., _Player]:
+    """`silvergold_agents.load`, which this package must not import."""
+    for entry in importlib.metadata.entry_points(group="silvergold.loaders", name="agent"):
+        return entry.load()
+    raise ValueError("an opponent's name is found through the installed package: pip install it, or pass an object")
+
+
+def _is_name(opponent: object) -> bool:
+    return isinstance(opponent, str | os.PathLike)
+
+
+class Opponents:
+    """One agent for all the other seats, or one for each, in turn order after the learner."""
+
+    def __init__(self, opponent: OpponentLike, players: int, rules: Rules, seed: int) -> None:
+        self._given: list[Any] = [opponent] if players > 1 else []
+        if isinstance(opponent, list | tuple):
+            self._given = fields.sequence(opponent, f"with {players} players, opponent", players - 1, players - 1)
+        for given in self._given:
+            if not _is_name(given) and (isinstance(given, type) or not callable(getattr(given, "act", None))):
+                raise ValueError(
+                    f"an opponent must be a name or an object with act(observations, masks), not {fields.quote(given)}"
+                )
+        self._players, self._rules = players, rules
+        self.reseed(seed)
+
+    def reseed(self, seed: int) -> None:
+        """Load the named opponents anew. Objects are their owner's to seed."""
+        self._agents = [
+            self._load(given, derive_seed(seed, "opponent", number)) if _is_name(given) else given
+            for number, given in enumerate(self._given)
+        ]
+
+    def _load(self, name: PathLike, seed: int) -> _Player:
+        return _loader()(os.fspath(name), players=self._players, rules=self._rules, seed=seed % _AGENT_SEEDS)
+
+    def choose(self, batch: GameBatch, learner_seats: np.ndarray, waiting: np.ndarray) -> np.ndarray:
+        """A legal action for each game that is waiting for an opponent, from one `act` for each agent."""
+        actions = np.zeros(len(batch), np.int64)
+        for number in range(len(self._agents)):
+            turns = waiting
+            if len(self._agents) > 1:
+                turns = waiting & ((batch.to_move - learner_seats) % self._players == number + 1)
+            rows = turns.nonzero()[0]
+            if len(rows):
+                actions[rows] = self._ask(number, batch, rows)
+        return actions
+
+    def _ask(self, number: int, batch: GameBatch, rows: np.ndarray) -> np.ndarray:
+        masks = batch.masks
+        actions = np.asarray(self._agents[number].act(batch.observations[rows], masks[rows]))
+        if actions.shape != rows.shape or actions.dtype.kind not in "iu":
+            raise self._blame(number, f"{len(rows)} integers are needed, not {actions.dtype} of shape {actions.shape}")
+        in_range = actions.astype(np.int64) % ACTIONS
+        legal = masks[rows, in_range] & (in_range == actions)
+        if not legal.all():
+            try:
+                batch.game(rows[legal.argmin()]).play(int(actions[legal.argmin()]))
+            except ValueError as refusal:
+                raise self._blame(number, refusal) from None
+        return actions
+
+    def _blame(self, number: int, cause: object) -> ValueError:
+        """An opponent never forfeits, or the learner would be rewarded for a bug."""
+        given = self._given[number]
+        name = os.fspath(given) if _is_name(given) else type(given).__name__
+        return ValueError(f"opponent {name!r}: {cause}")

@@ -1,0 +1,97 @@
+import copy
+import warnings
+
+import gymnasium
+import numpy as np
+import pytest
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.evaluation import evaluate_policy
+from sb3_contrib.common.maskable.utils import get_action_masks
+from stable_baselines3.common.env_checker import check_env
+from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.vec_env import SubprocVecEnv, VecCheckNan, VecNormalize
+
+import silvergold_env as sg
+from contestants import First
+from silvergold_env.sb3 import SilverGoldVecEnv
+
+STRICT = {"illegal_move": "raise"}
+
+
+def test_its_checker_passes_with_only_the_warnings_about_images():
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        warnings.simplefilter("ignore", sg.ForfeitWarning)
+        check_env(gymnasium.make("SilverGold-v0"))
+    assert [str(warning.message) for warning in caught if "image" not in str(warning.message)] == []
+
+
+def test_it_plays_the_games_of_the_gymnasium_vector_and_reports_episodes():
+    envs = SilverGoldVecEnv(5, reward="score", opponent="random", seed=3)
+    other = gymnasium.make_vec("SilverGold-v0", 5, reward="score", opponent="random", autoreset_mode="SameStep")
+    np.testing.assert_equal(envs.reset(), other.reset(seed=3)[0])
+    lengths, stored, ends = np.zeros(5), [], 0
+    for _ in range(60):
+        actions = get_action_masks(envs).argmax(axis=1)
+        observations, rewards, dones, infos = step = envs.step(actions)
+        *expected, _, their_infos = other.step(actions)
+        np.testing.assert_equal([observations, rewards, dones], expected)
+        np.testing.assert_equal(np.stack([info["action_mask"] for info in infos]), their_infos["action_mask"])
+        stored.append((step, copy.deepcopy(step)))
+        lengths += 1
+        assert ["episode" in info for info in infos] == dones.tolist()
+        for row in dones.nonzero()[0]:
+            np.testing.assert_equal(infos[row]["terminal_observation"], their_infos["final_obs"][row])
+            assert (infos[row]["episode"]["r"], infos[row]["episode"]["l"]) == (infos[row]["score"] + 52, lengths[row])
+            lengths[row], ends = 0, ends + 1
+    assert ends >= 10
+    for kept, copied in stored:
+        np.testing.assert_equal(kept, copied)
+
+
+def test_a_seed_and_options_are_used_at_the_next_reset_only():
+    envs, game = SilverGoldVecEnv(3, seed=0), sg.Game(seed=1)
+    first = envs.reset()
+    assert (envs.reset() != first).any()
+    envs.seed(0)
+    assert (envs.reset() == first).all()
+    envs.set_options({"game": game})
+    assert (envs.reset() == game.observe(0)).all()
+    assert (envs.reset() != game.observe(0)).any()
+
+
+def test_methods_and_attributes_answer_for_each_game():
+    envs, opponent = SilverGoldVecEnv(3, render_mode="rgb_array", seat=0), First()
+    envs.reset()
+    assert envs.has_attr("action_masks")
+    assert not envs.has_attr("gravity")
+    assert envs.get_attr("render_mode", [0, 2]) == ["rgb_array"] * 2
+    assert (envs.env_method("action_masks", indices=1)[0] == envs.env_method("game")[1].action_mask()).all()
+    assert envs.render().shape[2] == 3
+    envs.env_method("set_opponent", opponent)
+    envs.step(envs.action_masks().argmax(axis=1))
+    assert opponent.asked == [3]
+    with pytest.raises(ValueError, match="for all of them"):
+        envs.env_method("set_opponent", "random", indices=0)
+
+
+def wrapped():
+    return VecCheckNan(VecNormalize(SilverGoldVecEnv(4, **STRICT), norm_obs=False), raise_exception=True)
+
+
+def in_subprocesses():
+    start = {"start_method": "spawn"}
+    name = "silvergold_env:SilverGold-v0"
+    return make_vec_env(name, 1, env_kwargs=STRICT, vec_env_cls=SubprocVecEnv, vec_env_kwargs=start)
+
+
+@pytest.mark.parametrize("make", [wrapped, in_subprocesses, lambda: gymnasium.make("SilverGold-v0", **STRICT)])
+def test_masks_reach_training_and_evaluation(make):
+    envs = make()
+    options = {"n_steps": 32, "batch_size": 32, "n_epochs": 1, "policy_kwargs": {"net_arch": [8]}}
+    model = MaskablePPO("MlpPolicy", envs, seed=0, device="cpu", **options).learn(32)
+    rewards, lengths = evaluate_policy(model, model.get_env(), n_eval_episodes=4, return_episode_rewards=True)
+    envs.close()
+    assert len(model.ep_info_buffer) > 0
+    assert set(rewards) <= {-1, 0, 1}
+    assert min(lengths) > 10
