@@ -100,7 +100,7 @@ class SilverGoldEnv(AECEnv):
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self.infos = {agent: {} for agent in self.agents}
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         if self.render_mode == "human":
             self.render()
 
@@ -157,6 +157,8 @@ class SilverGoldEnv(AECEnv):
 
 class _ParallelView(turn_based_aec_to_parallel_wrapper):
     """PettingZoo's turn-based view, which also names the active agent at a reset."""
+
+    agents: list[str]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[dict, dict]:
         observations, infos = super().reset(seed=seed, options=options)

@@ -63,11 +63,16 @@ def label(value: Any, key: str, longest: int = 40) -> str:
     return text
 
 
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
 def match(value: Any, names: Iterable[str]) -> str | None:
-    """The one of `names` that `value` spells, whatever its letter case and the spaces around it."""
+    """The one of `names` that `value` spells, whatever its letter case, its Unicode form and the spaces around it."""
     if not isinstance(value, str):
         return None
-    return next((name for name in names if name.casefold() == value.strip().casefold()), None)
+    wanted = _folded(value)
+    return next((name for name in names if _folded(name) == wanted), None)
 
 
 def suggest(value: Any, names: Iterable[str]) -> str:

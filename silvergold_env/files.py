@@ -76,6 +76,8 @@ def _check_size(value: Any, most_values: float) -> None:
 
 
 def parse_json(text: str) -> Any:
+    if not text.strip():
+        raise ValueError("not valid JSON: it is empty")
     try:
         value = json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:

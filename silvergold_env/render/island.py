@@ -9,6 +9,7 @@ from silvergold_env.engine.bits import CELLS, SIDE
 from silvergold_env.render import glyphs, stencils
 from silvergold_env.render.canvas import (
     COAST,
+    FAINT,
     GOAL_COLOURS,
     GOLD,
     GRID,
@@ -23,7 +24,7 @@ from silvergold_env.render.canvas import (
 )
 from silvergold_env.render.scene import Seat
 from silvergold_env.rules import SYMBOLS
-from silvergold_env.shapes import GOAL_LETTERS
+from silvergold_env.shapes import CELL_NAMES, GOAL_LETTERS
 from silvergold_env.shapes import SEA as SEA_MARK
 
 CELL, SHORE = 40, 8
@@ -76,6 +77,14 @@ def _lay(canvas: Canvas, cells: tuple[int, ...], inset: float, colour: str) -> N
     row, column = min(cells) // SIDE, min(cell % SIDE for cell in cells)
     stencil = stencils.piece(tuple(cell - row * SIDE - column for cell in cells), CELL, inset, 10 - inset)
     canvas.fill(stencil, SHORE + column * CELL, SHORE + row * CELL, colour)
+
+
+def paint_coordinates(canvas: Canvas, left: int, top: int) -> None:
+    """The columns' letters and the rows' numbers, around an island whose corner is at (left, top)."""
+    for index in range(SIDE):
+        along = _centre(index)[0]
+        canvas.text(CELL_NAMES[index][0], left + along, top - 11, 13, FAINT, align=0.5)
+        canvas.text(str(index + 1), left - 10, top + along, 13, FAINT, align=0.5)
 
 
 def paint_island(seat: Seat) -> Image.Image:

@@ -4,11 +4,9 @@ import functools
 
 from PIL import Image
 
-from silvergold_env.engine.bits import SIDE
 from silvergold_env.render import glyphs, island, stencils
 from silvergold_env.render.canvas import EDGE, FAINT, GAIN, GOLD, INK, LOSS, PANEL, PAPER, SILVER, Canvas
 from silvergold_env.render.scene import FACE_DOWN, Card, Goal, Scene, Seat
-from silvergold_env.shapes import CELL_NAMES
 
 # In pixels. The picture's sides come to multiples of 16, which video encoders want.
 _GAP, _HEADING = 16, 64
@@ -49,11 +47,7 @@ def _empty_panel(stands_out: bool) -> Image.Image:
     canvas = Canvas(Image.new("RGB", (_PANEL_WIDTH, _PANEL_HEIGHT), PAPER))
     canvas.box(0, 0, _PANEL_WIDTH, _PANEL_HEIGHT, PANEL, radius=14)
     canvas.box(0, 0, _PANEL_WIDTH, _PANEL_HEIGHT, INK if stands_out else EDGE, radius=14, line=2 if stands_out else 1)
-    for index in range(SIDE):
-        along = island.SHORE + index * island.CELL + island.CELL // 2
-        column, row = CELL_NAMES[index * (SIDE + 1)]
-        canvas.text(column, _ISLAND_LEFT + along, _ISLAND_TOP - 11, 13, FAINT, align=0.5)
-        canvas.text(row, _ISLAND_LEFT - 10, _ISLAND_TOP + along, 13, FAINT, align=0.5)
+    island.paint_coordinates(canvas, _ISLAND_LEFT, _ISLAND_TOP)
     return canvas.image
 
 
@@ -90,7 +84,7 @@ def _goal(canvas: Canvas, goal: Goal, index: int, y: int) -> None:
         canvas.stamp(stencil, _GOALS_LEFT + 10, y, colour)
     else:
         colour = SILVER
-        _shape(canvas, goal.drawing, _GOALS_LEFT + 10, y, room=30, largest=9)
+        paint_shape(canvas, goal.drawing, _GOALS_LEFT + 10, y, room=30, largest=9)
     left = _GOALS_LEFT + 31
     count = f"{goal.progress}/{goal.number}"
     width = canvas.text(goal.name, left - 1, y - 7, 13, INK, room=96 - 7 * len(count))
@@ -107,7 +101,7 @@ def _goal(canvas: Canvas, goal: Goal, index: int, y: int) -> None:
     canvas.text(_signed(goal.points), _RIGHT + 2, y, 16, colour, align=1, bold=goal.points > 0)
 
 
-def _shape(canvas: Canvas, drawing: str, x: int, y: int, room: int, largest: int) -> None:
+def paint_shape(canvas: Canvas, drawing: str, x: int, y: int, room: int, largest: int) -> None:
     """A card's drawing about (x, y), in squares of at most `largest` pixels."""
     rows = drawing.split("/")
     step = min(largest, room // max(len(rows), len(rows[0])))
@@ -130,7 +124,7 @@ def _card(canvas: Canvas, card: Card | None, slot: int, x: int) -> None:
     else:
         canvas.box(*frame, PAPER)
         canvas.box(*frame, FAINT if slot else INK, line=1 if slot else 2.5)
-        _shape(canvas, card.drawing, middle + 1, _CARDS_TOP + 38, room=64, largest=16)
+        paint_shape(canvas, card.drawing, middle + 1, _CARDS_TOP + 38, room=64, largest=16)
         canvas.text(card.name, middle, _CARDS_TOP + _CARD_HEIGHT - 14, 14, INK, align=0.5, room=_CARD_WIDTH - 10)
 
 

@@ -68,6 +68,7 @@ SAVED_AS = {
     "tabs": lambda text: text.replace("  ", "\t"),
     "pasted from a page": lambda text: text.replace(" ", "\u00a0"),
     "other letter case": lambda text: text.replace("hand_rule: choose", "Hand_Rule: CHOOSE").replace("I2", "i2"),
+    "full-width letters": lambda text: text.replace("I2", "\uff29\uff12"),
     "Persian digits": lambda text: text.replace("30", "\u06f3\u06f0"),
     "other numerals": lambda text: text.replace("30", "3e1").replace("10", "010").replace(": 3\n", ': "3.0"\n'),
     "a padded drawing": lambda text: text.replace("####/.#..", "...../.####/..#"),

@@ -113,7 +113,7 @@ def test_a_position_that_cannot_be_is_refused_with_the_reason(changes, message):
     ("spoil", "message"),
     [
         (lambda text: text[:200], "it is cut off"),
-        (lambda text: "", "it is cut off"),
+        (lambda text: "", "it is empty"),
         (lambda text: text.replace('"to_move": 0,', '"to_move": 0'), "not valid JSON at line 2"),
         (lambda text: text.replace('"to_move": 0,', '"to_move": 0,' * 2), "'to_move' is given twice"),
         (lambda text: f"[{text}]", "must be a mapping"),
