@@ -1,0 +1,82 @@
+"""The examples in the README and the docs run, their links lead somewhere, and their tables match the code."""
+
+import json
+import re
+import shutil
+import textwrap
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import pytest
+
+import silvergold_env as sg
+from silvergold_env import files
+from silvergold_env.engine import layout
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCED = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
+
+
+def read(page):
+    return (ROOT / page).read_text("utf-8")
+
+
+def blocks(page, language):
+    """Each block of a language, after as many empty lines as keep its line numbers in a traceback."""
+    text = read(page)
+    return [
+        "\n" * text.count("\n", 0, block.start(3)) + textwrap.dedent(block[3])
+        for block in FENCED.finditer(text)
+        if block[2] == language
+    ]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ +(.+)$", FENCED.sub("", read(page)), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.strip().lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def test_the_python_examples_run(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "configs", tmp_path / "configs", ignore=shutil.ignore_patterns("__*"))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    namespace = {"__name__": "__main__"}
+    for block in blocks(page, "python"):
+        exec(compile(block, page, "exec"), namespace)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_pictures_resolve(page):
+    prose = re.sub(r"`[^`\n]*`", "", FENCED.sub("", read(page)))
+    broken = []
+    for link in map(urlsplit, re.findall(r'(?:\]\(|(?:src|href)=")([^)"\s]+)', prose)):
+        target = page.parent / unquote(link.path) if link.path else page
+        if not link.scheme and (
+            not target.exists() or (link.fragment and target.suffix == ".md" and link.fragment not in anchors(target))
+        ):
+            broken.append(link.geturl())
+    assert broken == []
+
+
+def test_the_reference_lists_every_plane_and_table_entry_as_the_code_has_it():
+    planes = layout.SEAT_PLANES + layout.SHARED_PLANES + layout.HAND_PLANES + layout.SECRET_PLANES
+    rows = [f"| `{plane.name}` | {plane.size} | {plane.high} | {plane.meaning} |" for plane in planes]
+    rows += [f"| `{at.name}` | {at.start} | {at.size} | {at.meaning} |" for at in sg.SEAT_TABLE + sg.SHARED_TABLE]
+    rows += [f"| {n} | `{sg.observation_space(n).shape}` | `{sg.state_space(n).shape}` |" for n in range(1, 5)]
+    assert [row for row in rows if row not in read("docs/environment.md")] == []
+
+
+def test_the_rules_page_lists_the_decks_and_its_rules_load():
+    standard, collect = sg.PRESETS["standard"], sg.PRESETS["collect"]
+    for name, drawing in standard.cards.items():
+        assert f"| {name} | `{drawing}` | {standard.deck[name]} | {collect.deck.get(name, 0)} |" in read(
+            "docs/rules.md"
+        )
+    examples = [sg.Rules.from_dict(files.parse_yaml(block)) for block in blocks("docs/rules.md", "yaml")]
+    assert {sg.Game(2, rules).rules.preset for rules in examples} == {None}
+
+
+def test_the_position_on_the_formats_page_loads():
+    assert sg.Game.from_dict(json.loads(blocks("docs/formats.md", "json")[0])).scores() == [-5]
