@@ -1,0 +1,37 @@
+"""The different ways round that a card can lie, and how turning and mirroring lead from one to another."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from silvergold_env.engine.records import ORIENTATIONS
+from silvergold_env.shapes import corner_cells, oriented
+
+
+class Pose(NamedTuple):
+    cells: list[int]  # when it lies in the top-left corner
+    height: int
+    width: int
+    turned: int  # the orientation after a quarter turn clockwise
+    mirrored: int  # the orientation after mirroring it left to right, as it now lies
+
+
+@functools.lru_cache(maxsize=256)
+def poses(drawing: str) -> dict[int, Pose]:
+    """Each different pose of a drawing, by the orientation that actions use for it."""
+    grids = [oriented(drawing, orientation) for orientation in range(ORIENTATIONS)]
+
+    def orientation_of(grid: np.ndarray) -> int:
+        return next(orientation for orientation, other in enumerate(grids) if np.array_equal(grid, other))
+
+    return {
+        orientation_of(grid): Pose(
+            corner_cells(grid),
+            len(grid),
+            len(grid[0]),
+            orientation_of(np.rot90(grid, -1)),
+            orientation_of(grid[:, ::-1]),
+        )
+        for grid in grids
+    }

@@ -1,0 +1,3 @@
+"""Play, and step through saved games, in the terminal."""
+
+__all__: list[str] = []

@@ -1,0 +1,100 @@
+// What is shown of a seat: its name and counts, its goals, its last move.
+
+import { html, range } from "./dom.js";
+import { icon, seatIcon } from "./icons.js";
+import { goalAt, isSea, island } from "./island.js";
+import { goalName, number, seatName, signed, t } from "./language.js";
+import { SIDE, cellName, columnName } from "./outline.js";
+import { goalIcon, shapeIcon } from "./symbols.js";
+
+const MOST_PIPS = 12;
+
+export const spoken = (text) => html("span", { class: "spoken" }, text);
+const shown = (className, ...children) => html("span", { class: className, "aria-hidden": true }, children);
+
+export const count = (name, value, key) =>
+  html("span", { class: `count count-${name}`, title: t(key, { count: value }) }, icon(name), shown("", number(value)), spoken(t(key, { count: value })));
+
+export function seatHeading(view, index) {
+  const seat = view.seats[index];
+  return html(
+    "div",
+    { class: "seat-heading" },
+    html("h2", { title: seatName(view.seats, index) }, seatIcon(seat), html("span", {}, seatName(view.seats, index))),
+    html("span", { class: "counts" }, count("hand", seat.handSize, "count.hand"), count("strike", seat.strikes, "count.strikes")),
+    html("span", { class: "score", title: t("score") }, spoken(t("score")), html("b", {}, number(seat.score))),
+  );
+}
+
+// `gains` is the progress that the move being aimed would add.
+export function goalList(view, seat, gains = []) {
+  const items = seat.goals.map((goal, index) => {
+    const gain = gains[index] ?? 0;
+    const state = goal.progress === goal.number ? "complete" : goal.progress ? "started" : "untouched";
+    const words = t("goal.state", { ...goal, name: goalName(goal.name), points: signed(goal.points) });
+    const pip = (at) => html("i", { class: at < goal.progress ? "full" : at < goal.progress + gain && "gained" });
+    return html(
+      "li",
+      { class: ["goal", state, gain > 0 && "gaining"], title: words, "data-goal": index, "--done": goal.progress / goal.number },
+      goalIcon(view, goal.name, index),
+      shown("goal-name", goalName(goal.name)),
+      shown("pips", goal.number <= MOST_PIPS && range(goal.number).map(pip)),
+      shown("fraction", state === "complete" ? icon("place") : `${number(goal.progress + gain)}/${number(goal.number)}`),
+      shown("points", signed(goal.points)),
+      spoken(words),
+    );
+  });
+  return html("ul", { class: "goals", "aria-label": t("goals") }, items);
+}
+
+export function moveWords(move) {
+  const values = { card: move.card, cells: move.cells.map(cellName).join(" ") };
+  return t(move.cells.length ? (move.from_hand ? "move.hand" : "move.drawn") : "move.strike", values);
+}
+
+function lastMove(view, index) {
+  const { last } = view.seats[index];
+  const line = (card, className, text, words) =>
+    html("p", { class: ["last-move", className], title: words }, shapeIcon(view.shapes[card][0], 3), shown("", text), spoken(words));
+  if (!view.over && view.toMove === index) return line(view.drawn, "drew", t("rival.drew"), t("rival.drewCard", { card: view.drawn }));
+  if (!last) return html("p", { class: "last-move" }, t("rival.waiting"));
+  if (!last.cells.length) return line(last.card, "struck", t("rival.strike"), moveWords(last));
+  return line(last.card, "", t(last.from_hand ? "rival.hand" : "rival.placed"), moveWords(last));
+}
+
+export function seatIsland(view, index, options) {
+  const seat = view.seats[index];
+  return island(seat, { label: t("island.of", { name: seatName(view.seats, index) }), last: seat.last?.cells, ...options });
+}
+
+export function rivalPanel(view, index, { drop, enlarge }) {
+  const label = t("island.enlarge", { name: seatName(view.seats, index) });
+  return html(
+    "section",
+    { class: ["rival panel", !view.over && view.toMove === index && "moving"], "data-seat": index },
+    seatHeading(view, index),
+    html("button", { class: "chart", title: label, "aria-label": label, onclick: enlarge }, seatIsland(view, index, { metal: "silver", drop })),
+    goalList(view, view.seats[index]),
+    lastMove(view, index),
+  );
+}
+
+export function cellWords(seat, cell) {
+  if (isSea(seat, cell)) return t("cell.sea");
+  if (seat.placed.flat().includes(cell)) return t("cell.covered");
+  return goalAt(seat, cell) < 0 ? t("cell.plain") : goalName(seat.goals[goalAt(seat, cell)].name);
+}
+
+// The island for a screen reader, which can walk a table cell by cell.
+export function islandTable(view, index) {
+  const row = (at) =>
+    html("tr", {}, html("th", { scope: "row" }, `${at + 1}`), range(SIDE).map((column) => html("td", {}, cellWords(view.seats[index], at * SIDE + column))));
+  const table = html(
+    "table",
+    {},
+    html("caption", {}, t("island.of", { name: seatName(view.seats, index) })),
+    html("tr", {}, html("td"), range(SIDE).map((column) => html("th", { scope: "col" }, columnName(column)))),
+    range(SIDE).map(row),
+  );
+  return html("div", { class: "spoken" }, table);
+}

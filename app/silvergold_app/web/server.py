@@ -1,0 +1,219 @@
+"""The routes. They translate between the page and a `Match`, and hold no rule.
+
+Each is a plain function, which FastAPI runs in a thread, so a thinking agent holds up only its own game.
+"""
+
+import dataclasses
+import mimetypes
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from silvergold_app import coach
+from silvergold_app.match import Match, Seat, read_replay
+from silvergold_app.roster import FIRST_OPPONENT, Roster
+from silvergold_app.web import guards, views
+from silvergold_app.web.store import Store
+from silvergold_app.web.views import View
+from silvergold_env import PRESETS, Rules, encode_action, fields
+from silvergold_env.engine.records import MAX_PLAYERS
+from silvergold_env.seeds import read_seed
+
+PAGE = Path(__file__).parent / "page"
+
+
+@dataclasses.dataclass
+class Offer:
+    """What the server was started with. A request can choose among these and the presets, and nothing else."""
+
+    roster: Roster
+    store: Store
+    seats: list[Seat]
+    rules: Rules
+    seed: int | None = None  # for the first game that is given none
+
+    @property
+    def rules_name(self) -> str:
+        return self.rules.preset or "custom"
+
+    @property
+    def all_rules(self) -> dict[str, Rules]:
+        return {**PRESETS, self.rules_name: self.rules}
+
+
+def _offer(request: Request) -> Offer:
+    return request.app.state.offer
+
+
+Offered = Annotated[Offer, Depends(_offer)]
+Body = Annotated[Any, Depends(guards.read_body)]
+api = APIRouter(prefix="/api")
+
+
+def create_app(offer: Offer) -> FastAPI:
+    # The Windows registry may call these plain text, and browsers then refuse them.
+    for kind, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")):
+        mimetypes.add_type(kind, suffix)
+    app = FastAPI(openapi_url=None)
+    app.state.offer = offer
+    app.middleware("http")(guards.admit_own_page)
+    for error in (guards.Refusal, ValueError, OSError):
+        app.add_exception_handler(error, guards.refuse)
+    app.include_router(api)
+    app.mount("/", StaticFiles(directory=PAGE, html=True))
+    return app
+
+
+@api.get("/options")
+def options(offer: Offered) -> View:
+    return {
+        "agents": [views.agent(name) for name in offer.roster.names],
+        "seats": [{"agent": None if seat.person else seat.name} for seat in offer.seats],
+        "mostSeats": MAX_PLAYERS,
+        "rules": [{"name": name, "first": rules.first_player} for name, rules in offer.all_rules.items()],
+        "chosenRules": offer.rules_name,
+        "seeded": offer.seed is not None,
+    }
+
+
+@api.get("/games")
+def list_games(offer: Offered) -> list[View]:
+    return [views.summary(key, match) | {"changed": changed} for key, match, changed in offer.store.games()]
+
+
+def _read_seat(value: Any) -> Seat:
+    given = fields.keyed(value, "a seat", ("agent", "name"))
+    if given.get("agent") is not None:
+        return Seat(given["agent"], person=False)
+    return Seat(fields.label(given["name"], "a person's name")) if given.get("name") else Seat()
+
+
+def _open(offer: Offer, match: Match) -> View:
+    return views.table(offer.store.add(match), match)
+
+
+@api.post("/games")
+def new_game(offer: Offered, body: Body) -> View:
+    given = fields.keyed(body, "a new game", ("seats", "rules", "seed", "first"), ("seats",))
+    seats = [_read_seat(seat) for seat in fields.sequence(given["seats"], "seats", 1, MAX_PLAYERS)]
+    rules = offer.all_rules[fields.choice(given.get("rules", offer.rules_name), "rules", offer.all_rules)]
+    seed = offer.seed if given.get("seed") in (None, "") else read_seed(given["seed"])
+    view = _open(offer, Match.deal(offer.roster, seats, rules, seed, given.get("first")))
+    if seed == offer.seed:
+        offer.seed = None
+    return view
+
+
+@api.post("/games/file")
+def load_game(offer: Offered, body: Body) -> View:
+    opponent = next((seat.name for seat in offer.seats if not seat.person), FIRST_OPPONENT)
+    return _open(offer, Match.from_replay(offer.roster, read_replay(body, opponent)))
+
+
+@api.get("/games/{key}")
+def show_game(offer: Offered, key: str, seat: int | None = None) -> View:
+    return views.table(key, offer.store.read(key), seat)
+
+
+@api.delete("/games/{key}")
+def delete_game(offer: Offered, key: str) -> View:
+    offer.store.delete(key)
+    return {}
+
+
+@api.get("/games/{key}/file")
+def save_game(offer: Offered, key: str) -> Response:
+    """The one response that holds the hidden cards and the seed."""
+    download = {"Content-Disposition": f'attachment; filename="silvergold-{key[:6]}.json"'}
+    return JSONResponse(offer.store.read(key).to_replay().to_dict(), headers=download)
+
+
+def _revision(body: Any) -> int:
+    return fields.whole_number(body.get("revision"), "revision")
+
+
+@api.post("/games/{key}/move")
+def make_move(offer: Offered, key: str, body: Body) -> View:
+    with offer.store.change(key, _revision(body)) as match:
+        match.play(body.get("action"))
+    return views.table(key, match)
+
+
+@api.post("/games/{key}/advance")
+def let_agent_move(offer: Offered, key: str, body: Body) -> View:
+    with offer.store.change(key, _revision(body)) as match:
+        match.advance()
+    return views.table(key, match)
+
+
+@api.post("/games/{key}/undo")
+def undo(offer: Offered, key: str, body: Body) -> View:
+    with offer.store.change(key, _revision(body)) as match:
+        match.undo()
+    return views.table(key, match)
+
+
+@api.post("/games/{key}/hint")
+def hint(offer: Offered, key: str, body: Body) -> list[View]:
+    with offer.store.change(key, _revision(body)) as match:
+        advice = coach.hint(match)
+    return [views.advice(match.game, advised) for advised in advice]
+
+
+@api.get("/games/{key}/preview")
+def preview(offer: Offered, key: str, revision: int, slot: int, orientation: int, position: int) -> View:
+    match = offer.store.read(key, revision)
+    match.check_persons_turn()
+    return views.preview(match.game, encode_action(slot, orientation, position))
+
+
+@api.post("/games/{key}/rematch")
+def rematch(offer: Offered, key: str, body: Body) -> View:
+    return _open(offer, offer.store.read(key).rematch(body.get("agent")))
+
+
+def _finished(offer: Offer, key: str) -> Match:
+    match = offer.store.read(key)
+    if not match.game.is_over:
+        raise guards.Refusal(409, "unfinished", "a game is reviewed once it is over")
+    return match
+
+
+def _reviewed_turns(match: Match) -> dict[int, list[int]]:
+    """The moves of each person, or of each agent where no person played. A review shows cards from their hands."""
+    return {seat: match.turns_of(seat) for seat in match.people or range(len(match.seats))}
+
+
+def _reviewed_move(match: Match, index: int) -> int:
+    if not any(index in turns for turns in _reviewed_turns(match).values()):
+        raise ValueError(f"move {index} is not part of this game's review")
+    return index
+
+
+@api.get("/games/{key}/review")
+def review(offer: Offered, key: str) -> View:
+    match = _finished(offer, key)
+    turns = [{"seat": seat, "moves": moves} for seat, moves in _reviewed_turns(match).items()]
+    return views.table(key, match) | {"reviewed": turns, "costliest": coach.COSTLIEST}
+
+
+@api.get("/games/{key}/review/{index}")
+def judge_move(offer: Offered, key: str, index: int) -> View:
+    match = _finished(offer, key)
+    return views.verdict(match, coach.judge(match, _reviewed_move(match, index)))
+
+
+@api.post("/games/{key}/review/{index}/again")
+def try_again(offer: Offered, key: str, index: int) -> View:
+    match = _finished(offer, key)
+    return _open(offer, match.try_again(_reviewed_move(match, index)))
+
+
+@api.post("/games/{key}/model")
+def let_model_play(offer: Offered, key: str, body: Body) -> list[View]:
+    match = _finished(offer, key)
+    seat = fields.whole_number(body.get("seat"), "seat", 0, len(match.seats) - 1)
+    return views.islands(match.played_by(body.get("agent"), seat).game)
