@@ -76,7 +76,7 @@ class Opponents:
 
     def _ask(self, number: int, batch: GameBatch, rows: np.ndarray) -> np.ndarray:
         masks = batch.masks
-        actions = np.asarray(self._agents[number].act(batch.observations[rows], masks[rows]))
+        actions = np.asarray(self._agents[number].act(batch.observations.take(rows, 0), masks.take(rows, 0)))
         if actions.shape != rows.shape or actions.dtype.kind not in "iu":
             raise self._blame(number, f"{len(rows)} integers are needed, not {actions.dtype} of shape {actions.shape}")
         in_range = actions.astype(np.int64) % ACTIONS

@@ -49,7 +49,7 @@ def test_the_table_is_the_same_when_a_worker_dies_in_mid_match(expected, elsewhe
     agents = {"greedy": DiesOnce(trigger), "random": "random", "heuristic": "heuristic"}
     assert repeatable(play_match(agents, GAMES, progress=progress, **elsewhere)) == expected
     assert not trigger.exists(), "no worker died"
-    assert counts == list(range(2, 3 * GAMES + 1, 2))
+    assert counts == list(range(0, 3 * GAMES + 1, 2))
 
 
 def test_workers_do_not_read_the_clients_rules_file_or_write_its_replays(scheduler, tmp_path, monkeypatch):
@@ -94,3 +94,8 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         with pytest.raises(ConnectionError, match=f"cannot reach a Dask scheduler at '{address}'"):
             play_match(["random"], 4, scheduler=address)
+
+
+def test_an_address_without_a_port_is_refused_at_once():
+    with pytest.raises(ValueError, match="looks like tcp://HOST:8786"):
+        play_match(["random"], 4, scheduler="127.0.0.1")

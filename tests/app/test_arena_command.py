@@ -1,6 +1,8 @@
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -59,3 +61,9 @@ def test_a_failing_agent_gives_one_message_and_status_2(tmp_path):
     assert "agent 'mine:Bot' failed at move 1 of the deal with seed" in result.stderr
     assert "mine.py, line 3" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_the_documented_command_gives_the_documented_table():
+    page = (Path(__file__).parents[2] / "docs" / "arena.md").read_text(encoding="utf-8")
+    command, table = re.findall(r"```(?:bash|text)\n(.*?)```", page, re.DOTALL)[:2]
+    assert arena(*command.split()[2:]).stdout == table

@@ -115,7 +115,9 @@ def play_match(
     scores = np.zeros((len(tables), deals, players, players), np.int32)
     moves = [0] * len(entrants)
     paces: list[list[float]] = [[] for _ in entrants]
-    finished = 0
+    finished, total = 0, len(tables) * deals * players
+    if progress is not None:
+        progress(finished, total)
     with contextlib.closing(run_jobs(Piece.play, pieces, workers, scheduler)) as results:
         for index, played in results:
             piece = pieces[index]
@@ -127,7 +129,7 @@ def play_match(
                 piece.save_replays(played, folder)
             finished += len(played.scores)
             if progress is not None:
-                progress(finished, len(tables) * deals * players)
+                progress(finished, total)
 
     if players == 1:  # nobody meets, so the agents' games of the same deal are compared as if at one table
         tables, scores = [tuple(range(len(entrants)))], scores.swapaxes(0, 3)

@@ -125,10 +125,12 @@ def _on_cluster(function: Callable[[Job], Result], jobs: dict[int, Job], address
     import distributed
 
     try:
-        client = distributed.Client(
-            fields.label(address, "the address", 1000), timeout=_CONNECT_SECONDS, set_as_default=False
-        )
-    except (OSError, ValueError) as error:
+        distributed.comm.get_address_host_port(address, strict=False)  # `Client` would be slow to say so
+    except (ValueError, TypeError, NotImplementedError):
+        raise ValueError(f"a scheduler's address looks like tcp://HOST:8786, not {fields.quote(address)}") from None
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except OSError as error:
         raise ConnectionError(f"cannot reach a Dask scheduler at {fields.quote(address)}: {error}") from None
     with client:
         threads = sum(client.nthreads().values())
