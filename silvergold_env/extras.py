@@ -3,7 +3,7 @@
 import importlib.util
 
 _MODULES = {
-    "train": ("torch", "sb3_contrib", "pydantic", "tensorboard", "matplotlib"),
+    "train": ("torch", "sb3_contrib", "tensorboard", "matplotlib"),
     "play": ("fastapi", "uvicorn", "platformdirs"),
     "cluster": ("distributed",),
 }

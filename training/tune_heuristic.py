@@ -63,7 +63,7 @@ def tune(rules: sg.Rules, generations: int, deals: int, seed: int) -> np.ndarray
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("rules", nargs="?", default="standard")
-    parser.add_argument("--generations", type=int, default=40)
+    parser.add_argument("--generations", type=int, default=60)
     parser.add_argument("--deals", type=int, default=2000, help="for each candidate in the last generation")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()

@@ -9,12 +9,15 @@ import sys
 from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from silvergold_agents.interface import Agent
 from silvergold_env import fields
 from silvergold_env.rules import Rules, RulesLike
 from silvergold_env.seeds import read_seed
+
+if TYPE_CHECKING:
+    from silvergold_agents.models import ModelFile
 
 Factory: TypeAlias = Callable[..., Agent]
 
@@ -92,6 +95,15 @@ def resolve(name: str | os.PathLike[str], network: str | None = None) -> Factory
     raise ValueError(
         f"no agent, model file or run folder is named {fields.quote(text)}; {fields.suggest(text, newest)}"
     )
+
+
+def model_of(name: str, network: str | None = None) -> "ModelFile":
+    """The model behind a run folder, a model file or a shipped model's name."""
+    from silvergold_agents.models import ModelFile
+
+    if not isinstance(model := resolve(name, network), ModelFile):
+        raise ValueError(f"{name} has no weights")
+    return model
 
 
 def load(

@@ -2,7 +2,7 @@
 
 import abc
 import hashlib
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -56,67 +56,22 @@ def _read_legal_turn(
     return legal
 
 
-class LookaheadAgent(abc.ABC):
-    """Simulates its best few moves on the same random deals, and drops the worse half after each round.
+class Turn(NamedTuple):
+    """A question put to an agent, and the game that it shows."""
 
-    The budget is a count of simulations, and the deals depend on the seed and the observation alone, so the same
-    question always gets the same answer.
-    """
+    planes: np.ndarray
+    mask: np.ndarray
+    root: np.ndarray
+    moves: np.ndarray
+    seed: np.uint64  # of the imagined deals
 
-    _margin_weight: float  # a point of margin in chances of winning: it steadies estimates and keeps a won game tidy
+    @property
+    def actions(self) -> np.ndarray:
+        return self.moves[0]["action"][: self.moves[0]["count"]]
 
-    def __init__(self, rules: RulesLike, seed: int | None, candidates: int, simulations: int) -> None:
-        self._rules = Rules.load(rules)
-        self._seed = read_seed(seed)
-        self._candidates = fields.whole_number(candidates, "candidates", 2)
-        self._simulations = fields.whole_number(simulations, "the budget", 1)
-
-    @abc.abstractmethod
-    def _judge(self, root: np.ndarray, moves: np.ndarray) -> np.ndarray:
-        """A first opinion of each move; higher is better."""
-
-    @abc.abstractmethod
-    def _simulate(self, root: np.ndarray, actions: np.ndarray, seed: np.uint64, first: int, last: int) -> np.ndarray:
-        """(actions, PROSPECTS): the sums over the deals from `first` up to `last`."""
-
-    def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        observations, masks = read_turns(observations, masks)
-        refuse_empty_masks(masks.any(axis=1))
-        actions = masks.astype(bool).argmax(axis=1)
-        for index in np.flatnonzero(np.count_nonzero(masks, axis=1) > 1):
-            actions[index] = self._search(observations[index], masks[index], 1)[0].action
-        return actions
-
-    def analyse(self, observation: np.ndarray, mask: np.ndarray, top: int = 3) -> list[Advice]:
-        """The best moves that the mask allows, best first. To judge one move, allow only that one."""
-        observations, masks = read_turns(np.asarray(observation)[None], np.asarray(mask)[None])
-        refuse_empty_masks(masks.any(axis=1))
-        return self._search(observations[0], masks[0], fields.whole_number(top, "top", 1))
-
-    def _search(self, planes: np.ndarray, mask: np.ndarray, top: int) -> list[Advice]:
-        root, moves = workspace()
-        if not _read_legal_turn(planes, mask, card_table(self._rules), root, moves):
-            raise ValueError("the mask allows a move that is illegal in this observation under the agent's rules")
-        actions = self._shortlist(moves[0], self._judge(root, moves), max(self._candidates, top))
-        digest = hashlib.blake2b(planes.tobytes(), digest_size=8, key=self._seed.to_bytes(8, "big")).digest()
-        seed = np.uint64(int.from_bytes(digest, "big"))
-        rounds, deals = (self._candidates - 1).bit_length(), 0
-        totals = np.zeros((len(actions), PROSPECTS))
-        while True:
-            more = max(self._simulations // (rounds * max(len(actions), 2)), 1)
-            totals += self._simulate(root, actions, seed, deals, deals + more)
-            deals += more
-            kept = max((len(actions) + 1) // 2, top)
-            order = np.argsort(-totals[:, CHANCE] - self._margin_weight * totals[:, MARGIN], kind="stable")[:kept]
-            actions, totals = actions[order], totals[order]
-            if len(actions) <= top:
-                means = totals / deals
-                return [Advice(int(a), float(m[CHANCE]), float(m[SCORE])) for a, m in zip(actions, means, strict=True)]
-
-    @staticmethod
-    def _shortlist(moves: Record, opinions: np.ndarray, length: int) -> np.ndarray:
-        """The best actions, without those that only take an equal card from another hand slot."""
-        distinct: dict[tuple[int, int, int], int] = {}
+    def shortlist(self, opinions: np.ndarray, length: int) -> np.ndarray:
+        """The actions of the highest opinion, without those that only take an equal card from another hand slot."""
+        moves, distinct = self.moves[0], {}  # type: ignore[var-annotated]
         for index in np.argsort(-opinions, kind="stable"):
             distinct.setdefault(
                 (moves["cells"][index], moves["card"][index], moves["from_hand"][index]), moves["action"][index]
@@ -124,3 +79,67 @@ class LookaheadAgent(abc.ABC):
             if len(distinct) == length:
                 break
         return np.array(list(distinct.values()), np.int64)
+
+
+class LookaheadAgent(abc.ABC):
+    """An agent that can simulate its moves.
+
+    The deals depend on the seed and the observation alone, so the same question always gets the same answer.
+    """
+
+    def __init__(self, rules: RulesLike, seed: int | None, deals_for_a_chance: int) -> None:
+        self._rules = Rules.load(rules)
+        self._seed = read_seed(seed)
+        self._deals_for_a_chance = deals_for_a_chance
+
+    @abc.abstractmethod
+    def _rank(self, turn: Turn, top: int) -> np.ndarray:
+        """The best actions, best first."""
+
+    @abc.abstractmethod
+    def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
+        """(actions, PROSPECTS): the sums over the deals from `first` up to `last`."""
+
+    def _read(self, planes: np.ndarray, mask: np.ndarray) -> Turn:
+        root, moves = workspace()
+        if not _read_legal_turn(planes, mask, card_table(self._rules), root, moves):
+            raise ValueError("the mask allows a move that is illegal in this observation under the agent's rules")
+        digest = hashlib.blake2b(planes.tobytes(), digest_size=8, key=self._seed.to_bytes(8, "big")).digest()
+        return Turn(planes, mask, root, moves, np.uint64(int.from_bytes(digest, "big")))
+
+    def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        observations, masks = read_turns(observations, masks)
+        refuse_empty_masks(masks.any(axis=1))
+        turns = map(self._read, observations, masks)
+        return np.array([self._rank(turn, 1)[0] for turn in turns], np.int64)
+
+    def analyse(self, observation: np.ndarray, mask: np.ndarray, top: int = 3) -> list[Advice]:
+        """The best moves that the mask allows, best first. To judge one move, allow only that one."""
+        from scipy.optimize import isotonic_regression
+
+        observations, masks = read_turns(np.asarray(observation)[None], np.asarray(mask)[None])
+        refuse_empty_masks(masks.any(axis=1))
+        turn = self._read(observations[0], masks[0])
+        actions = self._rank(turn, fields.whole_number(top, "top", 1))
+        # The deals that chose a move would flatter it, so its chance comes from others.
+        means = self._simulate(turn, actions, -self._deals_for_a_chance, 0) / self._deals_for_a_chance
+        # Where those put two moves in the other order, they cannot be told apart, and share their mean.
+        chances = isotonic_regression(means[:, CHANCE], increasing=False).x
+        return [
+            Advice(*advice) for advice in zip(actions.tolist(), chances.tolist(), means[:, SCORE].tolist(), strict=True)
+        ]
+
+    def _halve(self, turn: Turn, actions: np.ndarray, budget: int, margin_weight: float) -> np.ndarray:
+        """The actions, best first: all are tried on the same deals, and the worse half is dropped after each round.
+
+        `margin_weight` is a point of margin in chances of winning. It steadies estimates and keeps a won game tidy.
+        """
+        actions, totals = actions.copy(), np.zeros((len(actions), PROSPECTS))
+        racing, rounds, deals = len(actions), (len(actions) - 1).bit_length(), 0
+        while racing > 1:
+            more = max(budget // (rounds * racing), 1)
+            totals[:racing] += self._simulate(turn, actions[:racing], deals, deals + more)
+            order = np.argsort(-totals[:racing, CHANCE] - margin_weight * totals[:racing, MARGIN], kind="stable")
+            actions[:racing], totals[:racing] = actions[order], totals[order]
+            racing, deals = (racing + 1) // 2, deals + more
+        return actions

@@ -39,7 +39,8 @@ def checked(actions: np.ndarray) -> np.ndarray:
 
 
 @routine
-def _fill_in(game: Record, cards: Record, moves: Record) -> None:
+def fill_in(game: Record, cards: Record, moves: Record) -> None:
+    """Complete a list of which only the actions are set."""
     for index in range(moves.count):
         action = np.int64(moves.action[index])
         card = NO_CARD if action == STRIKE else card_in(game, np.int64(game.to_move), slot_of(action))
@@ -52,7 +53,7 @@ def _fill_in(game: Record, cards: Record, moves: Record) -> None:
 def list_legal_moves(game: Record, cards: Record, moves: Record) -> None:
     positions = scratch(POSES, np.uint64)
     moves.count = list_actions(positions, find_moves(game, cards, positions), moves.action)
-    _fill_in(game, cards, moves)
+    fill_in(game, cards, moves)
 
 
 @routine
@@ -61,7 +62,7 @@ def read_turn(planes: np.ndarray, mask: np.ndarray, cards: Record, game: Record,
     read_observation(planes, game)
     game.to_move = 0
     moves.count = read_mask(mask, moves.action)
-    _fill_in(game, cards, moves)
+    fill_in(game, cards, moves)
 
 
 @routine
@@ -72,6 +73,33 @@ def best_move(moves: Record) -> int:
         if moves.worth[index] > moves.worth[best]:
             best = index
     return best
+
+
+@routine
+def _swap(items: np.ndarray, one: int, other: int) -> None:
+    items[one], items[other] = items[other], items[one]
+
+
+@routine
+def keep_best(moves: Record, most: int) -> None:
+    """Cut a list to the moves of the highest worth, best first, without those that only use an equal hand card."""
+    kept = 0
+    while kept < min(most, moves.count):
+        best = kept
+        for index in range(kept + 1, moves.count):
+            best = index if moves.worth[index] > moves.worth[best] else best
+        repeats = False
+        for index in range(kept):
+            repeats |= (moves.cells[index] == moves.cells[best]) & (moves.from_hand[index] == moves.from_hand[best])
+        place = moves.count - 1 if repeats else kept
+        _swap(moves.cells, place, best)
+        _swap(moves.worth, place, best)
+        _swap(moves.action, place, best)
+        _swap(moves.card, place, best)
+        _swap(moves.from_hand, place, best)
+        moves.count -= repeats
+        kept += not repeats
+    moves.count = kept
 
 
 @routine

@@ -5,13 +5,16 @@ from typing import Any
 import numpy as np
 
 from silvergold_agents.heuristic import judge_moves, play_out, weights_for
-from silvergold_agents.lookahead import PROSPECTS, LookaheadAgent, add_result, imagine
+from silvergold_agents.lookahead import PROSPECTS, LookaheadAgent, Turn, add_result, imagine
 from silvergold_agents.moves import workspace
+from silvergold_env import fields
 from silvergold_env.engine.compiler import kernel
 from silvergold_env.engine.records import MAX_PLAYERS
 from silvergold_env.engine.turn import play
 from silvergold_env.rules import RulesLike
 from silvergold_env.tables import card_table
+
+_MARGIN_WEIGHT = 0.01
 
 
 @kernel
@@ -41,9 +44,7 @@ def _play_out_each(
 
 
 class SearchAgent(LookaheadAgent):
-    """Tries the heuristic's best moves, with at most `playouts` games played to the end for each decision."""
-
-    _margin_weight = 0.01
+    """Tries the heuristic's best moves, with `playouts` games played to the end for each decision."""
 
     def __init__(
         self,
@@ -53,14 +54,17 @@ class SearchAgent(LookaheadAgent):
         playouts: int = 2048,
         candidates: int = 16,
     ) -> None:
-        super().__init__(rules, seed, candidates, playouts)
+        self._playouts = fields.whole_number(playouts, "playouts", 1)
+        self._candidates = fields.whole_number(candidates, "candidates", 1)
+        super().__init__(rules, seed, max(self._playouts // 4, 1))
         self._weights = np.tile(weights_for(self._rules), (MAX_PLAYERS, 1))
 
-    def _judge(self, root: np.ndarray, moves: np.ndarray) -> np.ndarray:
-        _judge(root, card_table(self._rules), self._weights, moves)
-        return moves[0]["worth"][: moves[0]["count"]]
+    def _rank(self, turn: Turn, top: int) -> np.ndarray:
+        _judge(turn.root, card_table(self._rules), self._weights, turn.moves)
+        shortlist = turn.shortlist(turn.moves[0]["worth"][: len(turn.actions)], max(self._candidates, top))
+        return self._halve(turn, shortlist, self._playouts, _MARGIN_WEIGHT)[:top]
 
-    def _simulate(self, root: np.ndarray, actions: np.ndarray, seed: np.uint64, first: int, last: int) -> np.ndarray:
-        totals = np.zeros((len(actions), PROSPECTS))
-        _play_out_each(root, card_table(self._rules), self._weights, actions, seed, first, last, workspace(), totals)
+    def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
+        totals, cards = np.zeros((len(actions), PROSPECTS)), card_table(self._rules)
+        _play_out_each(turn.root, cards, self._weights, actions, turn.seed, first, last, workspace(), totals)
         return totals

@@ -1,0 +1,201 @@
+"""The placement network, as a plain `nn.Module`. This is the only module of the package that imports torch."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from silvergold_agents import bags
+from silvergold_agents.loading import import_named
+from silvergold_agents.outlook import OUTLOOK
+from silvergold_agents.placement.forward import ISLAND_SCALE
+from silvergold_agents.placement.inputs import CARD_KEYS, GAME_FACTS, Settings, encode, masks_of
+from silvergold_env.engine.bits import CELLS, SIDE
+from silvergold_env.engine.records import ACTIONS
+from silvergold_env.rules import Rules, RulesLike
+
+__all__ = ["MoveScores", "PlacementNetwork"]
+
+FORBIDDEN = -1e9  # the logit of a masked action; finite, so that an entropy is never 0 * infinity
+
+
+class _SumBags(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, table: Tensor, keys: np.ndarray, starts: np.ndarray) -> Tensor:
+        context.bags, context.shape = (keys, starts), table.shape
+        return torch.from_numpy(bags.sum_bags(table.detach().numpy(), keys, starts))
+
+    @staticmethod
+    def backward(context: Any, gradients: Tensor) -> tuple[Tensor, None, None]:
+        table = torch.zeros(context.shape)
+        bags.add_to_rows(table.numpy(), *context.bags, gradients.contiguous().numpy())
+        return table, None, None
+
+
+def sum_bags(table: Tensor, keys: np.ndarray, starts: np.ndarray) -> Tensor:
+    """For each bag, the sum of the rows `keys[starts[i] : starts[i + 1]]`."""
+    if table.device.type == "cpu" and table.dtype == torch.float32:
+        return _SumBags.apply(table, keys, starts)
+    rows, offsets = (torch.from_numpy(array).to(table.device, torch.int64) for array in (keys, starts))
+    return functional.embedding_bag(rows, table, offsets, mode="sum", include_last_offset=True)
+
+
+class MoveScores(NamedTuple):
+    """Logits for the m allowed moves of n games, listed game by game in ascending order of action."""
+
+    games: Tensor  # (m,)
+    actions: Tensor  # (m,)
+    logits: Tensor  # (m,)
+    values: Tensor  # (n,)
+
+    def sum_by_game(self, amounts: Tensor) -> Tensor:
+        return amounts.new_zeros(len(self.values)).index_add(0, self.games, amounts)
+
+    def max_by_game(self, amounts: Tensor) -> Tensor:
+        return amounts.new_zeros(len(self.values)).scatter_reduce(0, self.games, amounts, "amax", include_self=False)
+
+    def log_probabilities(self) -> Tensor:
+        shifted = self.logits - self.max_by_game(self.logits.detach()).index_select(0, self.games)
+        return shifted - self.sum_by_game(shifted.exp()).log().index_select(0, self.games)
+
+    def all_logits(self) -> Tensor:
+        logits = self.logits.new_full((len(self.values), ACTIONS), FORBIDDEN)
+        return logits.index_put((self.games, self.actions), self.logits)
+
+
+class PlacementNetwork(nn.Module):
+    """Scores each allowed move by what it changes, where a plain output layer would learn 2,049 actions apart.
+
+    One network serves any number of players. `settings` are `width`, `game_width`, `trunk_layers`, `patterns` and
+    `coverage`, as in a training config.
+    """
+
+    game_scale: Tensor
+    move_scale: Tensor
+
+    def __init__(self, rules: RulesLike = "standard", **settings: Any) -> None:
+        super().__init__()
+        self.rules, self.settings = Rules.load(rules), Settings(**settings)
+        width, game_width = self.settings.width, self.settings.game_width
+        self.cards = nn.Parameter(0.1 * torch.randn(CARD_KEYS, width))
+        self.patterns = nn.Parameter(torch.zeros(self.settings.pattern_count, width))
+        self.move_layer = nn.Parameter(torch.randn(OUTLOOK, width) / OUTLOOK**0.5)
+        self.shortcut = nn.Parameter(torch.zeros(OUTLOOK))
+        self.game_layer = nn.Linear(GAME_FACTS + width, game_width)
+        self.game_to_moves = nn.Linear(game_width, 2 * width)
+        self.trunk = nn.ModuleList(nn.Conv2d(width, width, 3, padding=1) for _ in range(self.settings.trunk_layers))
+        self.critic = nn.Sequential(nn.Linear(game_width + width, game_width), nn.ReLU(), nn.Linear(game_width, 1))
+        self.register_buffer("game_scale", torch.from_numpy(self.settings.game_scale), persistent=False)
+        self.register_buffer("move_scale", torch.from_numpy(self.settings.move_scale), persistent=False)
+
+    def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """(n, planes, 8, 8) and (n, 2049) -> logits (n, 2049), hugely negative where masked, and values (n,)."""
+        scores = self.score_moves(observations, masks)
+        return scores.all_logits(), scores.values
+
+    def score_moves(self, observations: Tensor | np.ndarray, masks: Tensor | np.ndarray | None = None) -> MoveScores:
+        """The same for the allowed moves alone, which is faster. Without masks, the legal moves are allowed."""
+        planes = _as_array(observations)
+        inputs = encode(
+            planes, masks_of(planes, self.rules) if masks is None else _as_array(masks), self.rules, self.settings
+        )
+        games, moves = len(planes), len(inputs.actions)
+        facts, changes, game_of_move, actions = (
+            torch.from_numpy(array).to(self.cards.device)
+            for array in (inputs.game_facts, inputs.changes, inputs.game_of_move, inputs.actions)
+        )
+        island = sum_bags(self.patterns, inputs.cell_patterns.ravel(), np.arange(games + 1) * CELLS)
+        game = self.game_layer(torch.cat([facts * self.game_scale, island * ISLAND_SCALE], dim=1)).relu()
+        # The game shifts each move's vector, and says how to read a logit off it.
+        shift, reading = self.game_to_moves(game).chunk(2, dim=1)
+        own_game = inputs.game_of_move.astype(np.int32), np.arange(moves + 1)
+        vectors = sum_bags(torch.cat([self.cards, self.patterns, -self.patterns]), inputs.keys, inputs.first_key)
+        vectors = torch.addmm(vectors + sum_bags(shift, *own_game), changes, self.move_layer * self.move_scale[:, None])
+        if self.trunk:
+            vectors = vectors + sum_bags(self._run_trunk(inputs.cell_patterns), *inputs.covered_cells())
+        vectors = vectors.relu()
+        logits = (vectors * sum_bags(reading, *own_game)).sum(dim=1) + changes @ (self.shortcut * self.move_scale)
+        scores = MoveScores(game_of_move, actions, logits, logits.new_zeros(games))
+        # The critic sees the likeliest move, and so knows whether the drawn card is a gift or a nuisance.
+        likeliest = best_in_each(logits.detach().cpu().numpy(), inputs.first_move)
+        likeliest_vectors = vectors.index_select(0, torch.from_numpy(likeliest).to(vectors.device))
+        return scores._replace(values=self.critic(torch.cat([game, likeliest_vectors], dim=1)).squeeze(1))
+
+    def _run_trunk(self, cell_patterns: np.ndarray) -> Tensor:
+        cells = sum_bags(self.patterns, cell_patterns.ravel(), np.arange(cell_patterns.size + 1))
+        cells = cells.view(-1, SIDE, SIDE, self.settings.width).permute(0, 3, 1, 2)
+        for layer in self.trunk:
+            cells = cells + layer(cells.relu())
+        return cells.permute(0, 2, 3, 1).reshape(-1, self.settings.width)
+
+
+def best_in_each(amounts: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The index of the largest amount in each run from `starts[i]` up to `starts[i + 1]`."""
+    peaks = np.repeat(np.maximum.reduceat(amounts, starts[:-1]), np.diff(starts))
+    candidates = np.flatnonzero(~(amounts < peaks))
+    return candidates[np.searchsorted(candidates, starts[:-1])]
+
+
+def _as_array(values: Tensor | np.ndarray) -> np.ndarray:
+    return values.detach().cpu().numpy() if isinstance(values, Tensor) else np.asarray(values)
+
+
+def score_moves(network: nn.Module, observations: Tensor | np.ndarray, masks: Tensor | np.ndarray | None) -> MoveScores:
+    """The allowed moves' logits from our network or from a user's own."""
+    if type(network).forward is PlacementNetwork.forward:
+        return PlacementNetwork.score_moves(network, observations, masks)  # type: ignore[arg-type]
+    device = next(network.parameters()).device
+    planes = torch.as_tensor(observations).to(device, torch.float32)
+    allowed = torch.as_tensor(masks).to(device, torch.bool)
+    result = network(planes, allowed)
+    if (
+        not isinstance(result, tuple)
+        or len(result) != 2
+        or result[0].shape != allowed.shape
+        or result[1].numel() != len(planes)
+    ):
+        raise ValueError(
+            f"{type(network).__name__}.forward must return logits of shape (n, {ACTIONS}) and values of shape (n,)"
+        )
+    games, actions = allowed.nonzero(as_tuple=True)
+    return MoveScores(games, actions, result[0][games, actions], result[1].reshape(-1))
+
+
+def build_own_network(reference: str, players: int, rules: Rules) -> nn.Module:
+    try:
+        network = import_named(reference)(players=players, rules=rules)
+    except TypeError as error:
+        raise ValueError(f"{reference} must take the arguments players= and rules=: {error}") from error
+    if not isinstance(network, nn.Module):
+        raise ValueError(f"{reference} must return a torch.nn.Module, not {type(network).__name__}")
+    return network
+
+
+def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
+    return {name: tensor.detach().cpu().numpy().copy() for name, tensor in network.state_dict().items()}
+
+
+def set_weights(network: nn.Module, weights: Mapping[str, np.ndarray]) -> None:
+    try:
+        network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+    except RuntimeError as error:
+        raise ValueError(f"the weights do not fit {type(network).__name__}: {' '.join(str(error).split())}") from None
+
+
+def logits_function(network: nn.Module) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """A network as `PolicyAgent` wants it."""
+    return _Logits(network)
+
+
+class _Logits(NamedTuple):
+    network: nn.Module
+
+    def __call__(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        was_training = self.network.training
+        with torch.no_grad():
+            logits = score_moves(self.network.eval(), observations, masks).all_logits()
+        self.network.train(was_training)
+        return logits.cpu().numpy()

@@ -1,0 +1,44 @@
+"""The `silvergold` command."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+import silvergold_env
+from silvergold_app.commands import arena, play, replay, train
+
+USER_MISTAKE = 2
+
+app = typer.Typer(
+    help="Silver & Gold: train agents, rank them, and play against them.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+for command in (train.train, arena.arena, play.play, replay.replay):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"silvergold {silvergold_env.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a pipe on Windows may not take every character
+    try:
+        app(prog_name="silvergold")
+    except (ValueError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(USER_MISTAKE)

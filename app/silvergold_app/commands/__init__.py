@@ -1,0 +1,1 @@
+"""One module for each command. Each imports its extra only when it runs."""

@@ -1,0 +1,108 @@
+"""The files of a run."""
+
+import csv
+import io
+import itertools
+import os
+import platform
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from silvergold_agents.models import MODEL_NAME, read_tensors, write_tensors
+from silvergold_env import files
+from silvergold_env.threads import usable_cores
+from silvergold_training.config import Config
+
+CHECKPOINT_FORMAT = 1
+RECORD_FORMAT = 1
+RUNS = Path("runs")
+_LIBRARIES = ("silvergold", "torch", "stable-baselines3", "sb3-contrib", "numba", "numpy")
+
+
+class RunFolder:
+    def __init__(self, path: files.PathLike) -> None:
+        self.path = Path(path).expanduser()
+        self.config = self.path / "config.yaml"
+        self.model = self.path / MODEL_NAME
+        self.checkpoint = self.path / "checkpoint.safetensors"
+        self.record = self.path / "run.json"
+        self.metrics = self.path / "metrics.csv"
+        self.curve = self.path / "learning_curve.png"
+        self.tensorboard = self.path / "tensorboard"
+
+    @classmethod
+    def choose(cls, out: files.PathLike | None, resume: bool) -> "RunFolder":
+        """The folder that the user named; else a new one in `runs`, or to resume, the newest there."""
+        if out is not None:
+            return cls(out)
+        if not resume:
+            return cls(next(path for number in itertools.count(1) if not (path := RUNS / f"ppo-{number}").exists()))
+        runs = [config.parent for config in RUNS.glob("*/config.yaml")]
+        if not runs:
+            raise ValueError(f"there is no run to resume in {RUNS}: name its folder with --out")
+        return cls(max(runs, key=lambda run: run.stat().st_mtime))
+
+    @property
+    def quoted(self) -> str:
+        """The path as it would be typed in a command."""
+        return subprocess.list2cmdline([self.path]) if os.name == "nt" else shlex.quote(str(self.path))
+
+    def begin(self, config: Config, overwrite: bool) -> None:
+        """Claim the folder for a new run. Files that are not a run's are left alone."""
+        if self.path.exists() and not self.path.is_dir():
+            raise ValueError(f"{self.path} is a file, and a run needs a folder")
+        ours = [self.checkpoint, self.model, self.record, self.metrics, self.curve, self.tensorboard, self.config]
+        if not overwrite and (found := [path.name for path in ours if path.exists()]):
+            raise ValueError(
+                f"{self.path} already holds a run ({found[-1]}): go on with --resume, choose another --out, "
+                "or replace it with --overwrite"
+            )
+        self.path.mkdir(parents=True, exist_ok=True)
+        shutil.rmtree(self.tensorboard, ignore_errors=True)
+        for path in ours:
+            path.unlink(missing_ok=True)
+        files.write_atomically(self.config, yaml.safe_dump(config.to_dict(), sort_keys=False, allow_unicode=True))
+
+    def stored_config(self) -> Config:
+        if not self.config.is_file():
+            raise ValueError(f"there is no run to resume in {self.path}: it has no {self.config.name}")
+        return Config.load(self.config)
+
+    def note_start(self, steps: int, device: str) -> None:
+        """Add this start of the run to its record, and clear away what a killed one left half written."""
+        for partial in self.path.glob(".*.partial"):
+            partial.unlink()
+        start = {
+            "time": datetime.now(UTC).isoformat(timespec="seconds"),
+            "from_step": steps,
+            "command": sys.argv,
+            "versions": {"python": platform.python_version(), **{name: metadata.version(name) for name in _LIBRARIES}},
+            "machine": {"platform": platform.platform(), "cores": usable_cores(), "device": device},
+        }
+        earlier = files.read_json(self.record)["starts"] if self.record.exists() else []
+        files.write_json(self.record, {"format": RECORD_FORMAT, "starts": [*earlier, start]})
+
+    def write_checkpoint(self, arrays: Mapping[str, np.ndarray], data: Mapping[str, Any]) -> None:
+        write_tensors(self.checkpoint, arrays, {"format": CHECKPOINT_FORMAT, **data})
+
+    def read_checkpoint(self) -> tuple[dict[str, np.ndarray], Mapping[str, Any]]:
+        return read_tensors(self.checkpoint, CHECKPOINT_FORMAT)
+
+    def write_metrics(self, rows: Sequence[Mapping[str, float]]) -> None:
+        text = io.StringIO()
+        table = csv.DictWriter(text, list(dict.fromkeys(key for row in rows for key in row)), lineterminator="\n")
+        table.writeheader()
+        table.writerows(
+            {key: value if isinstance(value, int) else f"{value:.6g}" for key, value in row.items()} for row in rows
+        )
+        files.write_atomically(self.metrics, text.getvalue())

@@ -1,0 +1,182 @@
+"""A training run from start to end: evaluation, logs, checkpoints and Ctrl-C."""
+
+import contextlib
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch.utils.tensorboard import SummaryWriter
+
+from silvergold_env import fields, files
+from silvergold_training.config import Config, ConfigLike
+from silvergold_training.curve import draw_curve
+from silvergold_training.display import Display
+from silvergold_training.evaluation import Evaluator
+from silvergold_training.folder import RunFolder
+from silvergold_training.learner import Learner
+
+_MAX_ROWS = 2000  # of training metrics; a longer run averages several rollouts in each
+_PPO_METRICS = ("learning_rate", "entropy_loss", "value_loss", "approx_kl", "clip_fraction", "explained_variance")
+_FREE_TO_CHANGE = ("device", "threads", "checkpoint_seconds")
+
+
+def train(
+    config: ConfigLike | None = None,
+    out: files.PathLike | None = None,
+    *,
+    resume: bool = False,
+    overwrite: bool = False,
+    quiet: bool = False,
+) -> Path:
+    """Train with PPO, and return the run's folder, which `silvergold_agents.load` opens.
+
+    `config` is a `Config`, a mapping, a shipped config's name or a YAML file's path; by default `default`, or with
+    `resume` the run's own. `out` is by default a new folder in `runs`, or with `resume` the newest there. Ctrl-C
+    saves a checkpoint and then raises `KeyboardInterrupt`.
+    """
+    if resume and overwrite:
+        raise ValueError("a run can be resumed or overwritten, not both")
+    folder = RunFolder.choose(out, resume)
+    config = Config.load(config) if config is not None else folder.stored_config() if resume else Config.load("default")
+    if resume:
+        _check_same(config, folder.stored_config().to_dict(), folder.config)
+    with _own_torch_state(config.threads):
+        _Run(config, folder, resume, overwrite, quiet).finish()
+    return folder.path
+
+
+def _check_same(config: Config, stored: dict[str, Any], place: Path) -> None:
+    for key, value in config.to_dict().items():
+        if key not in _FREE_TO_CHANGE and value != stored[key]:
+            raise ValueError(
+                f"{place}: the run has {key} {stored[key]}, not {value}, and goes on only as it began. "
+                f"To build on it with other settings, start a new run with start_from: {place.parent}"
+            )
+
+
+@contextlib.contextmanager
+def _own_torch_state(threads: int) -> Iterator[None]:
+    """The caller gets torch's generator and thread count back as they were."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextlib.contextmanager
+def _polite_interrupts() -> Iterator[threading.Event]:
+    """The first Ctrl-C or SIGTERM only asks to stop. A second one stops at once."""
+    asked = threading.Event()
+
+    def ask(*_: Any) -> None:
+        if asked.is_set():
+            raise KeyboardInterrupt
+        asked.set()
+
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    handlers = [signal.signal(number, ask) for number in numbers]
+    try:
+        yield asked
+    finally:
+        for number, handler in zip(numbers, handlers, strict=True):
+            signal.signal(number, handler)
+
+
+class _Run:
+    def __init__(self, config: Config, folder: RunFolder, resume: bool, overwrite: bool, quiet: bool) -> None:
+        self._config, self._folder = config, folder
+        # All that can be refused is built before the folder is touched.
+        self._learner, self._evaluate = Learner(config), Evaluator(config)
+        self._rows: list[dict[str, float]] = []
+        self._pending: list[dict[str, float]] = []  # of the rollouts since the last row
+        self._seen_at, seconds = -1, 0.0
+        if resume and folder.checkpoint.exists():
+            seconds = self._restore()
+        else:
+            self._learner.take_first_weights()
+        self._started = time.monotonic() - seconds
+        self._saved = time.monotonic()
+        self._first_row = None if self._rows else self._evaluation()
+        if not resume:
+            folder.begin(config, overwrite)
+        folder.note_start(self._learner.steps, str(self._learner.ppo.device))
+        self._display = Display(config, self._learner.steps, quiet)
+
+    def _restore(self) -> float:
+        arrays, data = self._folder.read_checkpoint()
+        try:
+            _check_same(self._config, Config.from_dict(data["config"]).to_dict(), self._folder.checkpoint)
+            with fields.within(self._folder.checkpoint):
+                self._learner.restore(arrays, data["learner"])
+            self._rows, self._pending, self._seen_at = data["rows"], data["pending"], self._learner.steps
+            return float(data["seconds"])
+        except (KeyError, TypeError) as error:
+            raise ValueError(f"{self._folder.checkpoint}: it is not a whole checkpoint ({error!r})") from None
+
+    def finish(self) -> None:
+        folder, steps = self._folder, self._learner.steps
+        self._display.say(f"{'Resuming' if steps else 'Training'} in {folder.path}, to {self._config.steps:,} steps.")
+        # Events after the checkpoint's step are from a run that was killed, and TensorBoard must drop them.
+        self._board = SummaryWriter(str(folder.tensorboard), purge_step=steps + 1 if steps else 0)
+        with self._board, self._display.bar, _polite_interrupts() as self._asked_to_stop:
+            self._learner.learn(self._between_rollouts)
+            self._observe()
+            self._save()
+        draw_curve(self._rows, self._config, folder.curve)
+
+    def _between_rollouts(self) -> None:
+        self._observe()
+        stopping = self._asked_to_stop.is_set()
+        if stopping or time.monotonic() - self._saved >= self._config.checkpoint_seconds:
+            self._save()
+        if stopping:
+            line = f"silvergold train --resume --out {self._folder.quoted}"
+            self._display.say(f"Stopped and saved at {self._learner.steps:,} steps. To go on: {line}")
+            raise KeyboardInterrupt
+
+    def _evaluation(self) -> dict[str, float]:
+        return self._evaluate(self._learner.agent(self._evaluate.rules))
+
+    def _observe(self) -> None:
+        """Note how the last rollout went, and evaluate if it is time."""
+        config, learner, steps = self._config, self._learner, self._learner.steps
+        if steps == self._seen_at:
+            return
+        before, self._seen_at = self._seen_at, steps
+        if steps:
+            if not all(weights.isfinite().all() for weights in learner.network.parameters()):
+                raise ValueError(
+                    f"the weights stopped being finite at {steps:,} steps: lower ppo.learning_rate, or check the rewards"
+                )
+            logged = learner.ppo.logger.name_to_value
+            figures = {f"train/{name}": float(logged[f"train/{name}"]) for name in _PPO_METRICS}
+            if scores := learner.tables.take_final_scores():
+                figures["train/score"] = float(np.mean(scores))
+            self._pending.append({key: figure for key, figure in figures.items() if np.isfinite(figure)})
+        evaluates = steps >= config.steps or steps // config.evaluation.every > before // config.evaluation.every
+        row = (self._evaluation() if steps else self._first_row or {}) if evaluates else {}
+        clock = {"steps": steps, "seconds": time.monotonic() - self._started}
+        if evaluates or steps * _MAX_ROWS // config.steps > before * _MAX_ROWS // config.steps:
+            for key in dict.fromkeys(key for figures in self._pending for key in figures):
+                row[key] = float(np.mean([figures[key] for figures in self._pending if key in figures]))
+            for key, figure in row.items():
+                self._board.add_scalar(key, figure, steps)
+            self._rows.append(clock | row)
+            self._pending = []
+        self._display.show(clock | row)
+
+    def _save(self) -> None:
+        arrays, learner = self._learner.state()
+        progress = {"rows": self._rows, "pending": self._pending, "seconds": time.monotonic() - self._started}
+        self._folder.write_checkpoint(arrays, {"config": self._config.to_dict(), "learner": learner, **progress})
+        self._learner.model().save(self._folder.model)
+        self._folder.write_metrics(self._rows)
+        self._saved = time.monotonic()
