@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from silvergold_agents.interface import Agent
-from silvergold_app.moves import Move, try_move
+from silvergold_app.moves import Move, must_strike, try_move
 from silvergold_app.roster import FIRST_OPPONENT, Roster, level_of
-from silvergold_env import STRIKE, Game, Replay, Rules, fields, files
+from silvergold_env import Game, Replay, Rules, fields, files
 from silvergold_env.seeds import derive_seed, read_seed
 
 
@@ -144,8 +144,10 @@ class Match:
             raise ValueError("it is no agent's turn")
         if seat not in self._agents:
             self._agents[seat] = self._build(self._agent_in(seat), seat)
-        with fields.within(f"agent {self.seats[seat].name}"):
+        try:
             self._make(self._agents[seat].act(game.observe(seat)[None], game.action_mask()[None])[0])
+        except Exception as error:  # it may be the user's own code, and its fault must not cost the game
+            raise ValueError(f"agent {self._agent_in(seat)} failed: {type(error).__name__}: {error}") from error
 
     def _agent_in(self, seat: int) -> str:
         return FIRST_OPPONENT if self.needs_stand_in(seat) else self.seats[seat].name
@@ -171,7 +173,7 @@ class Match:
         """The index of the latest move in which a person had a say, which a forced strike is not."""
         for index in reversed(range(len(self.actions))):
             position = self.positions[index]
-            if self.seats[position.to_move].person and position.legal_actions() != [STRIKE]:
+            if self.seats[position.to_move].person and not must_strike(position):
                 return index
         return None
 

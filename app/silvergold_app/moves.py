@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from silvergold_env import Game, decode_action
+from silvergold_env import STRIKE, Game, decode_action
 from silvergold_env.engine.records import DRAWN_SLOT
 from silvergold_env.words import card_of
 
@@ -15,6 +15,10 @@ class Move(NamedTuple):
     gains: list[int]  # the progress made on each goal
     completed: list[int]  # the goals that it completed
     points: int  # the change in the mover's score
+
+
+def must_strike(game: Game) -> bool:
+    return game.legal_actions() == [STRIKE]
 
 
 def try_move(game: Game, action: int) -> Move:

@@ -68,4 +68,4 @@ def play(
 
     folder = saves.expanduser() if saves else platformdirs.user_data_path("silvergold", appauthor=False) / "games"
     store = Store(folder, roster)
-    serve(Offer(roster, store, seats, chosen_rules, first_seed), port, browser, loaded and store.add(loaded))
+    serve(Offer(roster, store, seats, chosen_rules, first_seed), port, browser, store.add(loaded) if loaded else None)

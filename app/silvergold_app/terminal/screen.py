@@ -34,7 +34,7 @@ def show(console: Console, scene: Scene) -> None:
 
 
 def _seat(seat: Seat) -> Panel:
-    body = Table.grid(padding=(0, 1))
+    body = Table.grid(padding=(0, 3))
     body.add_row(_island(seat), Group(Text(f"strikes {seat.strikes}", "dim"), *map(_goal, seat.goals, GOAL_LETTERS)))
     cards = Table.grid(padding=(0, 1))
     cards.add_row(*(_card(slot, card) for slot, card in enumerate(seat.slots) if slot or card))
@@ -47,7 +47,7 @@ def _seat(seat: Seat) -> Panel:
         box.HEAVY if moving else box.ROUNDED,
         title=title,
         border_style="yellow" if moving else "none",
-        padding=0,
+        padding=(0, 1),
         expand=False,
     )
 

@@ -1,15 +1,16 @@
 """A game in the terminal. It reads lines, so it works through a pipe as well."""
 
+import contextlib
 import copy
 import itertools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from silvergold_agents.interface import Advice
 from silvergold_app import coach
 from silvergold_app.match import Match, display_names
-from silvergold_app.moves import try_move
+from silvergold_app.moves import must_strike, try_move
 from silvergold_app.terminal.aim import Aim
 from silvergold_app.terminal.screen import open_console, show
 from silvergold_env import STRIKE, Game
@@ -69,6 +70,14 @@ class Table:
             raise EOFError
         return line
 
+    @contextlib.contextmanager
+    def _apologies(self) -> Iterator[None]:
+        """Nothing that goes wrong in a turn ends the game, which could then not be saved."""
+        try:
+            yield
+        except (ValueError, OSError) as error:
+            self._say(f"Sorry: {error}.", "red")
+
     def run(self) -> None:
         """Play until `quit`, Ctrl+C or the end of the input."""
         self._say(f"Silver & Gold. {_GOALS[self._match.game.rules.goal_rule]}", "bold")
@@ -78,19 +87,18 @@ class Table:
         try:
             while True:
                 if self._shown != self._match.revision:
-                    self._begin_turn()
+                    with self._apologies():
+                        self._begin_turn()
                 line = self._ask("> ")
-                try:
+                with self._apologies():
                     self._obey(line)
-                except (ValueError, OSError) as error:
-                    self._say(f"Sorry: {error}.", "red")
         except (EOFError, KeyboardInterrupt):
             self._say("\nFarewell.")
 
     def _begin_turn(self) -> None:
         """Make every move that needs no choice, then show the table."""
-        match, news = self._match, []
-        while not match.game.is_over and (not match.awaits_person or match.game.legal_actions() == [STRIKE]):
+        match, news, self._aim = self._match, [], None
+        while not match.game.is_over and (not match.awaits_person or must_strike(match.game)):
             forced = match.awaits_person
             if forced:
                 match.play(STRIKE)
@@ -150,7 +158,7 @@ class Table:
 
     def _steer(self, words: list[str]) -> None:
         if self._aim is None:
-            raise ValueError("the game is over; type review, again, undo, save or quit")
+            raise ValueError("it is not your turn; type help for what you can do")
         game, aim, placing = self._match.game, copy.copy(self._aim), words[-1] in ("ok", "place")
         aim.read(words[:-1] if placing else words)
         if placing and aim.cell is None:
@@ -199,8 +207,7 @@ class Table:
     def _review(self) -> None:
         self._check_over()
         match = self._match
-        for seat in match.people or range(len(match.seats)):
-            turns = match.turns_of(seat)
+        for seat, turns in coach.reviewed_turns(match).items():
             with self._console.status("Master is going through the moves"):
                 verdicts = [coach.judge(match, index) for index in turns]
             solo = match.game.players == 1

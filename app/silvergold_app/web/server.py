@@ -182,13 +182,9 @@ def _finished(offer: Offer, key: str) -> Match:
     return match
 
 
-def _reviewed_turns(match: Match) -> dict[int, list[int]]:
-    """The moves of each person, or of each agent where no person played. A review shows cards from their hands."""
-    return {seat: match.turns_of(seat) for seat in match.people or range(len(match.seats))}
-
-
 def _reviewed_move(match: Match, index: int) -> int:
-    if not any(index in turns for turns in _reviewed_turns(match).values()):
+    """A review shows cards from the mover's hand, so an opponent's moves are not part of it."""
+    if not any(index in turns for turns in coach.reviewed_turns(match).values()):
         raise ValueError(f"move {index} is not part of this game's review")
     return index
 
@@ -196,7 +192,7 @@ def _reviewed_move(match: Match, index: int) -> int:
 @api.get("/games/{key}/review")
 def review(offer: Offered, key: str) -> View:
     match = _finished(offer, key)
-    turns = [{"seat": seat, "moves": moves} for seat, moves in _reviewed_turns(match).items()]
+    turns = [{"seat": seat, "moves": moves} for seat, moves in coach.reviewed_turns(match).items()]
     return views.table(key, match) | {"reviewed": turns, "costliest": coach.COSTLIEST}
 
 

@@ -116,6 +116,6 @@ def verdict(match: Match, judged: Verdict) -> View:
         "played": advice(game, judged.played),
         "best": advice(game, judged.best),
         "forced": len(game.legal_actions()) == 1,
-        "cost": float(judged.cost),
-        "costly": bool(judged.costly),
+        "chanceLost": float(judged.chance_lost),
+        "pointsLost": float(judged.points_lost),
     }

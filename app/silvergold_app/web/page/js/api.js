@@ -3,6 +3,7 @@ import { iconButton } from "./icons.js";
 import { isolated, knows, t } from "./language.js";
 
 const RETRY_MS = 1000;
+const PATIENCE_MS = 2500;
 const banner = document.getElementById("alert");
 
 export class Refusal extends Error {
@@ -52,11 +53,13 @@ export async function openGame(makeGame, lead) {
   if (opening) return;
   opening = true;
   document.body.classList.add("busy");
+  const apology = setTimeout(() => banner.hasChildNodes() || showAlert(t("preparing")), PATIENCE_MS);
   try {
     location.hash = `#/game/${(await makeGame()).id}`;
   } catch (error) {
     report(error, lead);
   } finally {
+    clearTimeout(apology);
     opening = false;
     document.body.classList.remove("busy");
   }

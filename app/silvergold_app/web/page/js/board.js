@@ -67,7 +67,8 @@ export class Board {
   #click(event) {
     const { aim } = this.table;
     if (!aim || !this.byMouse) return;
-    if (aim.legal) return this.table.place();
+    // The second half of a double click must not place the next turn's card.
+    if (aim.legal) return event.detail < 2 && this.table.place();
     aim.fitAt(this.#point(event));
     this.table.aimed();
     if (!aim.legal) this.refuse();

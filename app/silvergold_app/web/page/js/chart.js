@@ -40,7 +40,7 @@ export function chart({ points, end, ticks, format, chosen, choose }) {
         ...at(turn, point.value),
       },
       html("i", {}, point.rank && number(point.rank)),
-      html("small", {}, (points.length <= 20 || turn % 5 === 4) && number(turn + 1)),
+      html("small", {}, (points.length <= 16 || turn % 5 === 4) && number(turn + 1)),
     ),
   ];
   return html(

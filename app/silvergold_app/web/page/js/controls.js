@@ -29,8 +29,8 @@ export class Controls {
       mirror: make("mirror", "M", () => table.reorient("mirrored")),
       next: make("next", "N", () => table.steer((aim) => aim.nextFit())),
       hint: make("hint", "H", () => table.hint()),
-      undo: make("undo", "U", () => session.send("undo")),
-      strike: make("strike", "S", () => table.strike()),
+      undo: make("undo", "U", () => session.undo()),
+      strike: make("strike", "S", (event) => event.detail < 2 && table.strike()),
       place: make("place", "Enter", () => table.place(), "primary"),
       pause: make("pause", "P", () => pace({ paused: true }), "primary"),
       resume: make("resume", "P", () => pace({ paused: false }), "primary"),
@@ -48,7 +48,7 @@ export class Controls {
     const { view, aim, session } = this.table;
     const playing = view.seats.some((seat) => seat.person);
     // An agent that failed leaves the game paused, so people get these buttons too.
-    const watching = !view.over && (!playing || session.paused);
+    const watching = !view.over && (!playing || (session.paused && session.awaitsAgent));
     const moving = !view.over && !watching;
     const usable = {
       ...(moving && { turn: aim, mirror: aim, next: aim?.fits.length, hint: aim, place: aim?.legal }),

@@ -8,7 +8,7 @@ import { goalList, islandTable, seatHeading, seatIsland } from "./panels.js";
 import { symbolIcon } from "./symbols.js";
 
 const COINS = 28;
-const KEYS = { "1 2 3 4": "keys.card", "← ↑ ↓ →": "keys.move", R: "turn", M: "mirror", N: "next", Enter: "place", S: "strike", H: "hint", U: "undo", P: "pause", ".": "step" };
+const KEYS = { "1 2 3 4": "keys.card", "← ↑ ↓ →": "keys.move", R: "turn", M: "mirror", N: "next", Enter: "place", S: "strike", H: "hint", U: "undo", P: "pause", ".": "step", F: "fast" };
 
 function openDialog(className, title, ...content) {
   const dialog = html(

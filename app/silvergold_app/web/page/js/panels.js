@@ -39,7 +39,7 @@ export function goalList(view, seat, gains = []) {
       goalIcon(view, goal.name, index),
       shown("goal-name", goalName(goal.name)),
       shown("pips", goal.number <= MOST_PIPS && range(goal.number).map(pip)),
-      shown("fraction", state === "complete" ? icon("place") : `${number(goal.progress + gain)}/${number(goal.number)}`),
+      shown("fraction", state === "complete" ? icon("place") : t("goal.fraction", { ...goal, progress: goal.progress + gain })),
       shown("points", signed(goal.points)),
       spoken(words),
     );
@@ -55,7 +55,7 @@ export function moveWords(move) {
 function lastMove(view, index) {
   const { last } = view.seats[index];
   const line = (card, className, text, words) =>
-    html("p", { class: ["last-move", className], title: words }, shapeIcon(view.shapes[card][0], 3), shown("", text), spoken(words));
+    html("p", { class: ["last-move", className], title: words }, shapeIcon(view.shapes[card][0]), shown("", text), spoken(words));
   if (!view.over && view.toMove === index) return line(view.drawn, "drew", t("rival.drew"), t("rival.drewCard", { card: view.drawn }));
   if (!last) return html("p", { class: "last-move" }, t("rival.waiting"));
   if (!last.cells.length) return line(last.card, "struck", t("rival.strike"), moveWords(last));

@@ -14,6 +14,8 @@ import { goalList, moveWords } from "./panels.js";
 // By game, revision and move, so that coming back to a review costs nothing.
 const judged = new Map();
 
+const isCostly = (verdict) => verdict.chanceLost > 0 || verdict.pointsLost > 0;
+
 export async function reviewScreen(left, id) {
   const [view, options] = await Promise.all([get(`games/${id}/review`), get("options")]);
   const body = html("div", { class: "findings" });
@@ -61,7 +63,8 @@ class Review {
   format = (value) => (this.solo ? number(value) : percent(value));
 
   get worst() {
-    return this.verdicts.filter((verdict) => verdict.costly).sort((one, other) => other.cost - one.cost).slice(0, this.view.costliest);
+    const byLoss = (one, other) => other.chanceLost - one.chanceLost || other.pointsLost - one.pointsLost;
+    return this.verdicts.filter(isCostly).sort(byLoss).slice(0, this.view.costliest);
   }
 
   async #judge(left) {
@@ -107,6 +110,11 @@ class Review {
 
   #comparison(verdict, rank) {
     const { before, played, best, index } = verdict;
+    const costly = isCostly(verdict);
+    const inPoints = this.solo || (costly && !verdict.chanceLost);
+    // Rounded first, so that the loss is the difference of the two figures shown.
+    const worth = (advice) => (inPoints ? Math.round(advice.score) : Math.round(advice.chance * 100) / 100);
+    const format = inPoints ? (count) => t("review.points", { count }) : percent;
     const side = (advice, title, className) =>
       html(
         "figure",
@@ -114,13 +122,13 @@ class Review {
         html(
           "div",
           { class: "chart" },
-          island(before, { label: moveWords(advice), metal: "silver", over: proposal(before, advice.cells, className) }),
+          island(before, { label: moveWords(advice), metal: "silver", over: proposal(before, advice.cells, className || "sound") }),
           !advice.cells.length && html("span", { class: "stamp" }, t("rival.strike")),
         ),
-        html("figcaption", {}, html("span", {}, t(title)), html("b", {}, this.format(this.measure(advice)))),
+        html("figcaption", {}, html("span", {}, t(title)), html("b", {}, format(worth(advice)))),
       );
     const again = () => openGame(() => post(`games/${this.view.id}/review/${index}/again`));
-    const loss = t(this.solo ? "review.lossSolo" : "review.loss", { cost: this.format(verdict.cost) });
+    const loss = t("review.loss", { cost: format(worth(best) - worth(played)) });
     return html(
       "article",
       { class: ["comparison", rank && "panel"] },
@@ -129,9 +137,9 @@ class Review {
         {},
         rank && html("i", { class: "rank" }, number(rank)),
         t("review.turn", { number: this.verdicts.indexOf(verdict) + 1 }),
-        html("small", {}, verdict.costly ? loss : t(verdict.forced ? "review.forced" : "review.good")),
+        html("small", {}, costly ? loss : t(verdict.forced ? "review.forced" : "review.good")),
       ),
-      html("div", { class: "sides" }, side(played, "review.played", "played"), verdict.costly && side(best, "review.better", "better")),
+      html("div", { class: "sides" }, side(played, "review.played", costly && "mistaken"), costly && side(best, "review.better")),
       button("undo", t("review.again"), { onclick: again }),
     );
   }
@@ -139,6 +147,7 @@ class Review {
 
 function modelPanel(view, index, agents) {
   const own = view.seats[index];
+  const player = seatName(view.seats, index);
   const choice = select(agents.map((agent) => [agent.name, agentName(agent)]), agents.find((agent) => agent.level === "hard").name, {
     "aria-label": t("model.which"),
   });
@@ -160,8 +169,8 @@ function modelPanel(view, index, agents) {
     const key = own.score > model.score ? "model.worse" : own.score < model.score ? "model.better" : "model.same";
     fill(
       result,
-      html("p", {}, t(key, { name, model: model.score, own: own.score })),
-      html("div", { class: "sides" }, side(own, seatName(view.seats, index), "gold"), side(model, name, "silver dealt")),
+      html("p", {}, t(key, { name, count: Math.abs(own.score - model.score) })),
+      html("div", { class: "sides" }, side(own, player, "gold"), side(model, name, "silver dealt")),
     );
     currentTarget.scrollIntoView({ behavior: "smooth" });
   };

@@ -65,6 +65,12 @@ export class Session {
     return this.#enqueue(async (revision) => this.#show(await post(`${this.path}/${verb}`, { revision, ...details })));
   }
 
+  // Unlike a move, it still means the same if an agent's reply is on its way.
+  undo() {
+    clearTimeout(this.#timer);
+    this.#queue.then(() => (this.view.canUndo ? this.send("undo") : this.pace()));
+  }
+
   revealHand() {
     return this.#enqueue(async () => this.#show(await get(this.path, { seat: this.view.toMove })));
   }

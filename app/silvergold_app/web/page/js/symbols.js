@@ -29,18 +29,18 @@ export function symbol(name, goal, [x, y] = [0, 0]) {
 export const symbolIcon = (name, goal) =>
   svg("svg", { class: "goal-icon", viewBox: "-38 -38 76 76", "aria-hidden": true }, symbol(name, goal));
 
-// A shape in a square that is at least `least` cells wide, so that cards share one scale.
-export function shapeIcon(pose, least = 0, className = "shape-icon") {
-  const side = Math.max(least, pose.width, pose.height) * CELL + 20;
-  const corner = [pose.width, pose.height].map((cells) => (cells * CELL - side) / 2);
+// A shape in a frame of at least `room` cells across and down, so that shapes share one scale.
+export function shapeIcon(pose, className, room = [3, 3]) {
+  const size = [pose.width, pose.height].map((cells, axis) => Math.max(cells, room[axis]) * CELL + 20);
+  const corner = [pose.width, pose.height].map((cells, axis) => (cells * CELL - size[axis]) / 2);
   const studs = pose.cells.map(centreOf).map(([x, y]) => svg("rect", { x: x - 30, y: y - 30, width: 60, height: 60, rx: 12 }));
   return svg(
     "svg",
-    { class: ["shape", className], viewBox: `${corner.join(" ")} ${side} ${side}`, "aria-hidden": true },
+    { class: ["shape", className], viewBox: [...corner, ...size].join(" "), "aria-hidden": true },
     svg("path", { d: roundedOutline(pose.cells) }),
     studs,
   );
 }
 
 export const goalIcon = (view, name, goal) =>
-  view.rules.goal === "collect" ? shapeIcon(view.shapes[name][0], 3, "goal-icon") : symbolIcon(name, goal);
+  view.rules.goal === "collect" ? shapeIcon(view.shapes[name][0], "goal-icon") : symbolIcon(name, goal);

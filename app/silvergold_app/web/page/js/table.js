@@ -10,13 +10,15 @@ import { fill, html, range } from "./dom.js";
 import { header } from "./header.js";
 import { button, icon } from "./icons.js";
 import { agentName, number, percent, seatName, t } from "./language.js";
-import { ghostWords, headline, latestMove, moveNews, status } from "./news.js";
+import { byTouch, ghostWords, headline, latestMove, moveNews, status } from "./news.js";
 import { count, goalList, islandTable, moveWords, rivalPanel, seatHeading, spoken } from "./panels.js";
 import { Session } from "./session.js";
 import { shapeIcon } from "./symbols.js";
 import { dueLesson, learn, teach } from "./tips.js";
 
 const RESULT_DELAY_MS = 900;
+// How long a forced strike is shown before it is taken. A solo game can end in dozens of them.
+const STRIKE_MS = { first: 2600, again: 1300, solo: 300 };
 
 export async function tableScreen(left, id) {
   return new Table(await get(`games/${id}`), left).elements;
@@ -27,6 +29,7 @@ class Table {
   hints = null; // "asked" while the server thinks
   #advised = null;
   #previews = new Map();
+  #strikeTimer;
 
   constructor(view, left) {
     this.session = new Session(view, (before) => this.#show(before), left);
@@ -52,9 +55,10 @@ class Table {
       "main",
       { class: "table", "data-rivals": view.seats.length - 1 },
       own,
-      html("div", { class: "stage" }, html("div", { class: "square" }, this.board.element, headline, notice)),
+      html("div", { class: "stage" }, html("div", { class: "square" }, this.board.element, headline)),
       status,
       html("div", { class: "side" }, this.cards.element, this.controls.element, hints, tip),
+      notice,
       rivals,
       news,
       cells,
@@ -115,7 +119,7 @@ class Table {
   #moveFocus() {
     if (document.querySelector("dialog[open]")) return;
     const lost = document.activeElement === document.body || document.activeElement.disabled;
-    (this.parts.notice.querySelector("button") ?? (lost && this.aim ? this.board.element : null))?.focus();
+    (this.parts.notice.querySelector("button") ?? (lost && this.aim && !byTouch() ? this.board.element : null))?.focus();
   }
 
   // A forced strike, or the handover between two people: one button, where the eyes already are.
@@ -128,14 +132,27 @@ class Table {
     ];
     const name = seatName(view.seats, view.toMove);
     const notices = {
-      strike: () => notice(shapeIcon(view.shapes[view.drawn][0], 3, "struck"), t("notice.strike"), t("notice.strikeCost"), "strike", t("notice.takeStrike"), () => this.strike()),
+      strike: () => notice(shapeIcon(view.shapes[view.drawn][0], "struck"), t("notice.strike"), t("notice.strikeCost"), "step", t("notice.takeStrike"), () => this.strike()),
       pass: () => notice(icon("person"), t("notice.pass", { name }), t("notice.passText"), "eye", t("notice.reveal"), () => this.session.revealHand()),
     };
     fill(this.parts.notice, notices[this.main.dataset.state]?.());
   }
 
+  // It waits for the button instead while there is a lesson to read.
+  #countDownToStrike() {
+    const { seats, toMove } = this.view;
+    const counting = this.main.dataset.state === "strike" && !this.lesson;
+    const again = seats[toMove].last?.cells.length === 0;
+    const delay = STRIKE_MS[!again ? "first" : seats.length > 1 ? "again" : "solo"];
+    clearTimeout(this.#strikeTimer);
+    if (counting) this.#strikeTimer = setTimeout(() => this.strike(), delay);
+    this.parts.notice.classList.toggle("counting", counting);
+    this.parts.notice.style.setProperty("--delay", `${delay}ms`);
+  }
+
   #showLesson() {
     this.lesson = dueLesson(this.view);
+    this.#countDownToStrike();
     const then = (act) => () => {
       act();
       this.#showLesson();
@@ -157,7 +174,7 @@ class Table {
       html(
         "button",
         { class: "advice", "aria-pressed": false, onclick: () => this.#follow(advice) },
-        advice.cells.length ? shapeIcon(this.aim.poseOf(advice.slot, advice.orientation), 3) : icon("strike"),
+        advice.cells.length ? shapeIcon(this.aim.poseOf(advice.slot, advice.orientation)) : icon("strike"),
         spoken(`${number(rank + 1)}. ${moveWords(advice)}.`),
         html("b", {}, solo ? number(advice.score) : percent(advice.chance)),
         solo && html("small", { title: t("hint.finish") }, percent(advice.chance)),

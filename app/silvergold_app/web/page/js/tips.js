@@ -8,9 +8,10 @@ const FEW_CARDS = 10;
 // In order of urgency: when each is due, and its words.
 const LESSONS = {
   goal: (view) => `tip.goal.${view.rules.goal}`,
+  place: (view) => view.turn.placements.length && (byTouch() ? "tip.place.touch" : "tip.place.mouse"),
   strike: (view) => view.turn.strike !== null && "tip.strike",
-  place: () => (byTouch() ? "tip.place.touch" : "tip.place.mouse"),
   touch: (_, seat) => seat.placed.length >= 1 && "tip.touch",
+  score: (_, seat) => seat.placed.length >= 1 && seat.score < 0 && "tip.score",
   complete: (_, seat) => seat.last?.completed.length && "tip.complete",
   hand: (view, seat) => seat.placed.length >= 2 && `tip.hand.${view.rules.hand}`,
   plan: (_, seat) => seat.placed.length >= 4 && "tip.plan",

@@ -1,0 +1,352 @@
+"""The page in Chromium, against the real command. Every test also fails on any console error."""
+
+import json
+import re
+from urllib.parse import urlsplit
+
+import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import silvergold_env as sg
+from browsing import (
+    LAPTOP,
+    PATIENCE_MS,
+    PHONE,
+    button,
+    launch,
+    out_of_sight,
+    place_by_keyboard,
+    place_by_mouse,
+    place_by_touch,
+    spot,
+    table,
+    take_turn,
+    wait_for,
+)
+from tabletop import player, position
+from tavern import SHORT_RULES, deal, ok, running_server
+
+FIELD = position(player("aa..~/b..../b....", hand=["O4", None, "X5"]), player("aa../bb.."), drawn="L3", deck=["I2"] * 9)
+SHORT_AND_STANDARD = ["custom", pytest.param("standard", marks=pytest.mark.slow)]
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("play")
+    (folder / "short.yaml").write_text(SHORT_RULES)
+    with running_server(folder / "games", "--port", 0, "--rules", folder / "short.yaml") as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture
+def complaints():
+    complaints = []
+    yield complaints
+    assert complaints == []
+
+
+@pytest.fixture
+def visit(browser, address, complaints):
+    """Opens the start screen, or a typed position, or a game that `deal` would make from a list of seats."""
+    contexts = []
+
+    def visit(game=None, viewport=LAPTOP, address=address, locale="en", **options):
+        context = browser.new_context(
+            viewport=viewport, locale=locale, has_touch=viewport is PHONE, is_mobile=viewport is PHONE
+        )
+        contexts.append(context)
+        page = context.new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(error.stack))
+        page.on("request", lambda request: request.url.startswith(address) or complaints.append(request.url))
+        if game is None:
+            page.goto(address)
+            return page
+        with httpx.Client(base_url=address, timeout=PATIENCE_MS / 1000, trust_env=False) as client:
+            typed = isinstance(game, dict)
+            view = ok(client.post("/api/games/file", json=game)) if typed else deal(client, *game, **options)
+        page.goto(f"{address}#/game/{view['id']}")
+        expect(table(page)).to_be_visible()
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+
+
+def download(page, folder):
+    with page.expect_download() as saving:
+        page.get_by_role("link", name="Save").click()
+    saving.value.save_as(folder / "saved.json")
+    return sg.Replay.load(folder / "saved.json")
+
+
+def check_result(page, folder):
+    """The result on the screen is the one that the engine gives for the saved game."""
+    scores = page.locator("dialog.result .score")
+    expect(scores).to_have_count(2)
+    shown = [int(text.replace("\u2212", "-")) for text in scores.all_inner_texts()]
+    page.keyboard.press("Escape")
+    replay = download(page, folder)
+    assert replay.final().is_over
+    assert shown == sorted(replay.final().scores(), reverse=True)
+    return replay
+
+
+@pytest.mark.parametrize("rules", SHORT_AND_STANDARD)
+def test_a_whole_game_by_mouse_and_its_review(visit, rules, tmp_path):
+    page = visit()
+    page.get_by_role("radio", name="Hard").click()
+    page.get_by_role("combobox", name="Rules").select_option(rules)
+    page.get_by_label("Seed").fill("5")
+    page.get_by_label("Teach me").uncheck()
+    button(page, "Set sail").dblclick()
+    while take_turn(page, place_by_mouse):
+        pass
+    replay = check_result(page, tmp_path)
+    assert (replay.players, replay.details["seed"]) == (("Player 1", "ppo"), "5")
+
+    page.get_by_role("link", name="Review").click()
+    expect(page.get_by_role("heading", name="The costliest moves")).to_be_visible()
+    expect(page.locator(".costliest article").first).to_contain_text(re.compile(r"Played\s*\S+.*Better\s*\S+"))
+    button(page, "Let the model play my deal").click()
+    expect(page.locator(".model-result")).to_contain_text("Hard scored")
+    page.get_by_role("button", name=re.compile(r"Turn 2: \d+%")).click()
+    page.locator(".detail").get_by_role("button", name="Try again from here").click()
+    expect(table(page)).to_have_attribute("data-moves", "2")
+    expect(page.get_by_text("Assisted")).to_be_visible()
+
+
+@pytest.mark.parametrize("rules", SHORT_AND_STANDARD)
+def test_a_whole_game_by_touch_in_a_narrow_window(visit, rules, tmp_path):
+    page = visit(viewport=PHONE)
+    page.get_by_role("combobox", name="Rules").select_option(rules)
+    page.get_by_label("Seed").fill("5")
+    button(page, "Set sail").tap()
+    expect(page.locator(".tip")).to_contain_text("Cover the symbols on your island")
+    button(page, "Got it").tap()
+    expect(page.locator(".tip")).to_contain_text("Tap or drag")
+    take_turn(page, place_by_touch)
+    expect(page.locator(".tip")).to_contain_text(re.compile("must share an edge|discarded for a strike"))
+    button(page, "No more tips").tap()
+    while take_turn(page, place_by_touch):
+        pass
+    assert check_result(page, tmp_path).players == ("Player 1", "casual")
+
+
+@pytest.mark.parametrize("rules", SHORT_AND_STANDARD)
+def test_a_whole_game_by_keyboard(visit, rules, tmp_path):
+    def tab_to(control):
+        expect(control).to_be_visible()
+        for _ in range(30):
+            if control.evaluate("(control) => control === document.activeElement"):
+                return
+            page.keyboard.press("Tab")
+        raise AssertionError(f"Tab never reaches {control}")
+
+    page = visit()
+    tab_to(page.get_by_role("combobox", name="Rules"))
+    page.keyboard.press("Home" if rules == "standard" else "End")
+    tab_to(page.get_by_label("Seed"))
+    page.keyboard.type("7")
+    tab_to(page.get_by_label("Teach me"))
+    page.keyboard.press("Space")
+    tab_to(button(page, "Set sail"))
+    page.keyboard.press("Enter")
+    while take_turn(page, place_by_keyboard):
+        pass
+    expect(page.locator("dialog").get_by_role("button", name="Play again")).to_be_focused()
+    assert check_result(page, tmp_path).start.rules.preset == (None if rules == "custom" else rules)
+    tab_to(button(page, "Play again"))
+    page.keyboard.press("Enter")
+    expect(page.locator(".board .piece")).to_have_count(0)
+
+
+def test_the_ghost_follows_the_pointer_turns_and_says_why_it_cannot_go(visit):
+    page = visit(FIELD)
+    ghost, status = page.locator(".ghost"), page.get_by_role("status")
+    page.mouse.move(*spot(page, "a2"))
+    expect(ghost).to_have_attribute("data-cells", "a1 a2 b2")
+    button(page, "Turn").press("Enter")
+    expect(ghost).to_have_attribute("data-cells", "a1 b1 a2")
+    expect(status).to_contain_text("It completes Stars, and scores +6!")
+    page.keyboard.press("m")
+    expect(ghost).to_have_attribute("data-cells", "a1 b1 b2")
+    page.mouse.click(*spot(page, "g6"))
+    expect(status).to_contain_text("It would cover the sea at f6.")
+    expect(button(page, "Place")).to_be_disabled()
+    expect(button(page, "Hand, X5")).to_be_enabled()
+    page.mouse.dblclick(*spot(page, "b1"))
+    expect(table(page)).to_have_attribute("data-moves", "2")
+    expect(page.locator(".board .piece")).to_have_count(1)
+    expect(page.locator(".rival .piece.last")).to_have_count(1)
+    expect(button(page, "Hand, X5")).to_be_enabled()
+    for cell, reason in (("a1", "It would overlap a shape at a1."), ("e3", "It must share an edge")):
+        page.mouse.move(*spot(page, cell))
+        expect(status).to_contain_text(reason)
+
+
+def test_a_finger_drags_the_ghost(visit):
+    page = visit(FIELD, PHONE)
+    page.touchscreen.tap(*spot(page, "a2"))
+    touch = page.context.new_cdp_session(page)
+    for kind, cell in (("touchStart", "a1"), ("touchMove", "b1"), ("touchMove", "c2"), ("touchEnd", None)):
+        points = [dict(zip("xy", spot(page, cell), strict=True))] if cell else []
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    expect(page.locator(".ghost.legal")).to_have_attribute("data-cells", "c2 c3 d3")
+    expect(table(page)).to_have_attribute("data-moves", "0")
+
+
+def test_hint_undo_reload_save_and_load(visit, tmp_path):
+    page = visit([None, "casual"], rules="standard")
+    button(page, "Hint").click()
+    expect(page.locator(".advice b")).to_have_text([re.compile(r"^\d+%$")] * 3)
+    page.locator(".advice").nth(1).click()
+    cells = page.locator(".ghost.legal").get_attribute("data-cells")
+    assert cells in page.locator(".advice").nth(1).text_content()
+    take_turn(page, lambda page: button(page, "Place").click())
+    take_turn(page, place_by_mouse)
+    expect(table(page)).to_have_attribute("data-moves", "4")
+    expect(page.get_by_text("Assisted")).to_have_count(0)
+    button(page, "Undo").click()
+
+    def check_position():
+        expect(table(page)).to_have_attribute("data-moves", "2")
+        expect(page.locator(".board .piece")).to_have_attribute("data-cells", cells)
+        expect(page.get_by_text("Assisted")).to_be_visible()
+
+    check_position()
+    page.reload()
+    check_position()
+    assert len(download(page, tmp_path).actions) == 2
+    page.get_by_role("link", name="Start screen").click()
+    with page.expect_file_chooser() as choosing:
+        button(page, "Load a file").click()
+    choosing.value.set_files(tmp_path / "saved.json")
+    check_position()
+
+
+def test_a_file_that_is_no_game_says_why(visit, complaints):
+    page = visit()
+    page.locator("[type=file]").set_input_files({"name": "a.json", "mimeType": "text/plain", "buffer": b'{"a": '})
+    expect(page.get_by_role("alert")).to_contain_text(re.compile("That file cannot be loaded: .*cut off"))
+    assert "400" in complaints.pop()
+
+
+def test_a_forced_strike_is_shown_and_the_last_round_is_announced(visit):
+    start = position(player("aa"), player("aa"), drawn="X5", deck=["I2", "I2", "X5", "I2"])
+    page = visit(start)
+    expect(page.get_by_role("heading", name="No room for it")).to_be_visible()
+    expect(button(page, "Drawn, X5, No room")).to_be_visible()
+    expect(page.locator(".own")).to_contain_text("Strikes: 1")
+    expect(page.locator(".bar")).to_contain_text("Last round")
+    button(page, "Go on").press("Enter")
+    expect(page.locator("dialog")).to_contain_text("Medium wins")
+
+
+def test_a_strike_is_a_choice_when_only_a_hand_card_fits(visit):
+    page = visit(position(player("aa..", hand=["I2"]), drawn="X5"))
+    expect(button(page, "Hand, I2")).to_have_attribute("aria-pressed", "true")
+    button(page, "Strike").dblclick()
+    expect(page.locator(".own")).to_contain_text("Strikes: 1")
+
+
+def test_two_people_hide_their_hands_between_turns_and_a_name_stays_text(visit):
+    page = visit()
+    name = "<img src=x>"
+    page.get_by_label("Seat 2", exact=True).select_option("")
+    page.get_by_label("Seat 2: Name").fill(name)
+    page.get_by_label("Who begins").select_option("1")
+    button(page, "Set sail").click()
+    for owner in (name, "Player 1"):
+        expect(page.locator(".notice h2")).to_contain_text(owner)
+        expect(button(page, "Hand, face down")).to_have_count(3)
+        button(page, "Show my cards").click()
+        expect(page.locator(".card.face")).to_have_count(4)
+        take_turn(page, place_by_mouse)
+
+
+def test_agents_can_be_watched_paused_and_stepped(visit):
+    page = visit(["greedy", "ppo"])
+    button(page, "Pause").click()
+    page.wait_for_timeout(1000)  # a move that was under way may still land
+    moves = int(table(page).get_attribute("data-moves"))
+    button(page, "Step").click()
+    expect(table(page)).to_have_attribute("data-moves", str(moves + 1))
+    page.wait_for_timeout(1500)
+    assert table(page).get_attribute("data-moves") == str(moves + 1)
+    button(page, "Fast").click()
+    button(page, "Resume").click()
+    wait_for(page, "over")
+
+
+def test_a_stale_tab_catches_up_instead_of_moving(visit, complaints):
+    page = visit([None], rules="standard")
+    with httpx.Client(trust_env=False) as other_tab:
+        action = sg.Game(1, seed=7).legal_actions()[0]
+        ok(other_tab.post(page.url.replace("#/game", "api/games") + "/move", json={"revision": 0, "action": action}))
+    place_by_keyboard(page)
+    expect(page.locator(".board .piece")).to_have_count(1)
+    assert "409" in complaints.pop()
+
+
+def test_the_page_carries_on_when_the_server_comes_back(visit, complaints, tmp_path):
+    with running_server(tmp_path, "--port", 0) as address:
+        page = visit([None], address=address)
+        take_turn(page, place_by_keyboard)
+    place_by_keyboard(page)
+    expect(page.get_by_role("alert")).to_contain_text("has stopped")
+    with running_server(tmp_path, "--port", urlsplit(address).port):
+        expect(page.locator(".board .piece")).to_have_count(2)
+        expect(page.get_by_role("alert")).to_be_hidden()
+        page.goto(address)
+        page.get_by_role("link", name="Move 3").click()
+        expect(page.locator(".board .piece")).to_have_count(2)
+        page.close()
+    complaints[:] = [text for text in complaints if "ERR_CONNECTION" not in text]
+
+
+@pytest.mark.parametrize("locale", ["en", "fa"])
+def test_a_table_of_four_fits_every_window_with_a_lesson_and_labels_every_control(visit, locale):
+    page = visit([None, "greedy", "casual", "ppo"], locale=locale, rules="standard")
+    page.evaluate("localStorage.setItem('lessons', '[\"place\"]')")
+    page.reload()
+    expect(page.locator(".tip p")).to_be_visible()
+    for width, height in ((1920, 970), (1366, 657), (1280, 600), (1024, 700), (820, 900), (800, 400), (360, 640)):
+        page.set_viewport_size({"width": width, "height": height})
+        assert out_of_sight(page) == [], (width, height)
+        assert page.locator(".board").bounding_box()["width"] > 140, (width, height)
+    assert re.findall(r"- (?:button|link|img|application)(?! \").*", page.locator("body").aria_snapshot()) == []
+
+
+def test_persian_runs_right_to_left_but_the_island_does_not(visit):
+    page = visit(FIELD)
+    button(page, "فارسی").click()
+    expect(page.locator("html")).to_have_attribute("dir", "rtl")
+    page.reload()
+    expect(page.get_by_role("status")).to_contain_text("نوبت شماست")
+    assert spot(page, "a1")[0] < spot(page, "b1")[0] < page.locator(".own").bounding_box()["x"]
+    for key, code in (("د", "KeyN"), ("Enter", "Enter")):  # as a Persian keyboard sends them
+        page.locator(".board").dispatch_event("keydown", {"key": key, "code": code})
+    expect(page.locator(".board .piece")).to_have_count(1)
+
+
+def test_both_languages_have_every_phrase_with_the_same_blanks(visit):
+    page = visit()
+    english, persian = (
+        {key: sorted(re.findall(r"{\w+}", text)) for key, text in json.loads(words).items()}
+        for words in (
+            page.evaluate("async (code) => JSON.stringify((await import(`./js/words/${code}.js`)).default)", code)
+            for code in ("en", "fa")
+        )
+    )
+    assert english == persian
+    assert {f"preset.{name}" for name in sg.PRESETS} < set(english)

@@ -1,0 +1,207 @@
+"""What the server refuses, and what it survives."""
+
+import errno
+import os
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import silvergold_env as sg
+from silvergold_app.web import guards, launch, store
+from tavern import Ponderer, deal, first_action, ok, play_out, saved, send, server
+
+
+@pytest.fixture
+def client(tmp_path):
+    return server(tmp_path / "games")
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "example.test"},
+        {"Host": "127.0.0.1.example.test:8052"},
+        {"Host": "example.test:8052", "Origin": "http://example.test:8052"},
+        {"Origin": "http://example.test"},
+        {"Origin": "http://127.0.0.1:9999"},
+        {"Origin": "null"},
+    ],
+)
+def test_a_foreign_host_or_origin_is_refused(client, headers):
+    assert client.get("/", headers=headers).status_code == 403
+    assert client.post("/api/games", json={"seats": [{}]}, headers=headers).status_code == 403
+    assert ok(client.get("/api/games")) == []
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1:8052", "localhost:9000"])
+def test_its_own_page_is_served_and_may_load_nothing_from_elsewhere(client, host):
+    response = client.get("/", headers={"Host": host, "Origin": f"http://{host}"})
+    assert "<title>Silver &amp; Gold</title>" in response.text
+    assert "default-src 'self'" in response.headers["Content-Security-Policy"]
+
+
+@pytest.fixture
+def trap(tmp_path, monkeypatch):
+    """An agent's name whose import would leave a mark."""
+    (tmp_path / "trapdoor.py").write_text(f"open({str(tmp_path / 'sprung')!r}, 'w')\nfrom contestants import First\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    yield "trapdoor:First"
+    assert not (tmp_path / "sprung").exists()
+
+
+def test_a_request_can_pick_only_an_agent_on_offer(client, trap, tmp_path):
+    over = play_out(client, deal(client, "greedy"))
+    for agent in (trap, str(tmp_path), ["greedy"]):
+        for refused in (
+            client.post("/api/games", json={"seats": [{}, {"agent": agent}]}),
+            send(client, over, "rematch", agent=agent),
+            send(client, over, "model", agent=agent, seat=0),
+        ):
+            assert refused.status_code == 400
+            assert "is on offer" in refused.json()["message"]
+
+
+def test_medium_stands_in_for_an_agent_that_a_file_names(client, trap):
+    view = ok(client.post("/api/games/file", json=sg.Replay(sg.Game(seed=1), [], [trap, "greedy"]).to_dict()))
+    assert [seat["standIn"] for seat in view["seats"]] == [True, False]
+    assert ok(send(client, view, "advance"))["moves"] == 1
+    assert saved(client, view).players == (trap, "greedy")
+    assert ok(send(client, view, "rematch"))["seats"][0]["level"] == "medium"
+
+
+def test_an_agent_from_the_command_line_is_on_offer(tmp_path):
+    client = server(tmp_path, ["contestants:Last"])
+    view = ok(send(client, deal(client, "contestants:Last", None), "advance"))
+    assert saved(client, view).actions == (sg.Game(seed=7).legal_actions()[-1],)
+
+
+def test_rules_are_never_read_from_a_path(client, tmp_path):
+    path = tmp_path / "rules.yaml"
+    path.write_text("hand_rule: choose\n")
+    assert client.post("/api/games", json={"seats": [{}], "rules": str(path)}).status_code == 400
+    assert client.post("/api/games", json={"seats": [{}], "rules": {"land": 60}}).status_code == 400
+    assert client.post("/api/games/file", json=sg.Game(seed=1).to_dict() | {"rules": str(path)}).status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ({}, "'seats' is missing"),
+        ({"seats": [{}] * 5}, "1 to 4 entries"),
+        ({"seats": [{"name": "a\x1b[2J"}]}, "printable"),
+        ({"seats": [{}], "seed": "lucky"}, "seed must be a whole number"),
+        ({"seats": [{}], "first": 1}, "the seat that begins"),
+        ([], "must be a mapping"),
+    ],
+)
+def test_a_bad_new_game_is_refused_with_its_cause(client, body, cause):
+    refused = client.post("/api/games", json=body)
+    assert refused.status_code == 400
+    assert cause in refused.json()["message"]
+
+
+def test_a_bad_file_is_refused_with_its_cause(client):
+    replay = sg.Replay(sg.Game(seed=1), [], ["a", "b"]).to_dict()
+    for sent, cause in (
+        ({"content": b'{"format": 1, "sta'}, "cut off"),
+        ({"content": b"\x89PNG\r\n"}, "not UTF-8"),
+        ({"json": replay | {"actions": [sg.STRIKE]}}, "move 1"),
+        ({"json": replay | {"format": 99}}, "newer release"),
+        ({"json": replay | {"details": {"people": [2]}}}, "a person's seat"),
+    ):
+        assert cause in client.post("/api/games/file", **sent).json()["message"]
+    assert ok(client.get("/api/games")) == []
+
+
+def test_a_body_has_a_limit_also_when_it_does_not_declare_its_length(client):
+    body = b" " * (guards.MOST_BODY_BYTES + 1)
+    assert client.post("/api/games/file", content=body).status_code == 413
+    assert client.post("/api/games", content=iter([body[:100], body[100:]])).status_code == 413
+
+
+def test_at_the_limit_a_finished_game_makes_room_and_an_open_one_never(client, monkeypatch):
+    monkeypatch.setattr(store, "MOST_GAMES", 2)
+    kept, _ = deal(client), play_out(client, deal(client, "greedy"))
+    newest = deal(client)
+    assert client.post("/api/games", json={"seats": [{}]}).json()["kind"] == "too_many"
+    assert {game["id"] for game in ok(client.get("/api/games"))} == {kept["id"], newest["id"]}
+    ok(client.delete(f"/api/games/{kept['id']}"))
+    assert client.get(f"/api/games/{kept['id']}").status_code == 404
+    deal(client)
+
+
+def test_a_request_sent_many_times_at_once_makes_one_move(client):
+    view = deal(client, "greedy", "greedy")
+    with ThreadPoolExecutor(6) as pool:
+        statuses = sorted(pool.map(lambda _: send(client, view, "advance").status_code, range(6)))
+    assert statuses == [200] + [409] * 5
+    assert len(saved(client, view).actions) == 1
+
+
+def test_a_stale_tab_cannot_move_even_after_an_undo_brings_its_position_back(client):
+    stale = deal(client)
+    ok(send(client, ok(send(client, stale, "move", action=first_action(stale))), "undo"))
+    assert send(client, stale, "move", action=first_action(stale)).json()["kind"] == "stale"
+
+
+def test_two_servers_that_share_a_folder_see_each_others_moves(client, tmp_path):
+    view, other = deal(client), server(tmp_path / "games")
+    ok(send(other, view, "move", action=first_action(view)))
+    assert send(client, view, "move", action=first_action(view)).json()["kind"] == "stale"
+
+
+def test_a_thinking_agent_holds_up_no_other_game(tmp_path):
+    with server(tmp_path, ["tavern:Ponderer"]) as client, ThreadPoolExecutor(1) as pool:  # one event loop for all
+        slow = deal(client, "tavern:Ponderer", None)
+        answer = pool.submit(send, client, slow, "advance")
+        try:
+            assert Ponderer.thinking.wait(120)
+            assert ok(send(client, deal(client, "greedy", None), "advance"))["moves"] == 1
+            assert ok(client.get(f"/api/games/{slow['id']}")) == slow
+            assert not answer.done()
+        finally:
+            Ponderer.may_answer.set()
+        assert ok(answer.result())["moves"] == 1
+
+
+@pytest.mark.parametrize(("agent", "cause"), [("contestants:Illegal", "illegal"), ("contestants:Raises", "no idea")])
+def test_a_faulty_agent_is_named_and_the_game_is_kept(tmp_path, agent, cause):
+    client = server(tmp_path, [agent])
+    view = deal(client, agent, None)
+    message = send(client, view, "advance").json()["message"]
+    assert agent in message
+    assert cause in message
+    assert ok(client.get(f"/api/games/{view['id']}")) == view
+
+
+def test_a_move_that_cannot_be_written_is_not_made(client, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    view = deal(client)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        assert "No space left" in send(client, view, "move", action=first_action(view)).json()["message"]
+    assert ok(client.get(f"/api/games/{view['id']}")) == view
+
+
+def test_a_damaged_or_foreign_file_hides_no_other_game_and_is_left_alone(client, tmp_path):
+    view = deal(client)
+    strays = [tmp_path / "games" / name for name in ("0123456789abcdef.json", "notes.json")]
+    for stray in strays:
+        stray.write_text("{")
+    assert [game["id"] for game in ok(client.get("/api/games"))] == [view["id"]]
+    assert client.delete("/api/games/notes").status_code == 404
+    assert all(stray.exists() for stray in strays)
+
+
+def test_a_taken_default_port_gives_way_and_a_taken_chosen_one_is_an_error(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        monkeypatch.setattr(launch, "DEFAULT_PORT", port)
+        with launch.listen(None) as listener:
+            assert listener.getsockname()[0] == "127.0.0.1"
+            assert listener.getsockname()[1] != port
+        with pytest.raises(ValueError, match=f"cannot listen on port {port}"):
+            launch.listen(port)
