@@ -21,7 +21,7 @@ FREE_LAND = [plane.name for plane in sg.observation_planes(players=1)].index("se
 def edges(land: np.ndarray) -> int:
     """The length of the border of some cells, which is short if they lie in one round piece."""
     padded = np.pad(land, 1)
-    return np.count_nonzero(np.diff(padded, axis=0)) + np.count_nonzero(np.diff(padded, axis=1))
+    return int(np.abs(np.diff(padded, axis=0)).sum() + np.abs(np.diff(padded, axis=1)).sum())
 
 
 class Snug:

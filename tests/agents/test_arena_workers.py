@@ -8,6 +8,8 @@ import pytest
 import silvergold_env as sg
 from contestants import DiesOnce
 from silvergold_agents.arena import AgentError, play_match, workers
+from silvergold_agents.network import PlacementNetwork
+from silvergold_training.policy import model_file
 
 AGENTS = ["greedy", "random", "heuristic"]
 GAMES = 60
@@ -58,6 +60,13 @@ def test_workers_do_not_read_the_clients_rules_file_or_write_its_replays(schedul
     match = play_match(["greedy", "random"], 4, rules="mine.yaml", scheduler=scheduler, replays="games")
     assert repeatable(match) == repeatable(play_match(["greedy", "random"], 4, rules="choose"))
     assert len(list((tmp_path / "games").iterdir())) == 4
+
+
+def test_a_model_file_travels_to_the_workers(scheduler, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    model_file(PlacementNetwork(), [(2, sg.Rules())]).save("mine.safetensors")
+    agents = ["mine.safetensors", "greedy"]
+    assert repeatable(play_match(agents, 8, scheduler=scheduler)) == repeatable(play_match(agents, 8))
 
 
 def test_an_agents_error_comes_back_from_a_worker(elsewhere):

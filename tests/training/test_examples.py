@@ -1,0 +1,76 @@
+import json
+import os
+import re
+import runpy
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import silvergold_env as sg
+from silvergold_agents.arena import play_match
+
+EXAMPLES = Path(__file__).parents[2] / "training"
+
+
+def python(folder, *arguments, **environment):
+    command = [sys.executable, *map(str, arguments)]
+    options = {"cwd": folder, "env": os.environ | environment, "capture_output": True, "text": True}
+    result = subprocess.run(command, check=False, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def share_after_training(folder, example, steps):
+    output = python(folder, EXAMPLES / example, "--steps", steps, "--games", 100)
+    return float(re.search(r"share against greedy: (\S+)", output)[1])
+
+
+@pytest.mark.parametrize("example", ["maskable_ppo", "self_play"])
+def test_a_short_run_learns_and_saves_a_model_that_the_arena_opens(tmp_path, example):
+    share = share_after_training(tmp_path, f"{example}.py", 16_000)
+    [model] = tmp_path.glob("*.safetensors")
+    assert share > 0.6
+    assert play_match([model, "greedy"], 100).agents[0].share == pytest.approx(share, abs=0.006)
+
+
+def test_an_own_network_is_trained_and_opens_in_the_arena_command(tmp_path):
+    share = share_after_training(tmp_path, "own_network.py", 2000)
+    name = f"{tmp_path / 'runs' / 'own'}@own_network:ConvNetwork"
+    output = python(EXAMPLES, "-m", "silvergold_app", "arena", name, "greedy", "--games=100", "--workers=2", "--json")
+    assert json.loads(output)["agents"][0]["share"] == pytest.approx(share, abs=0.006)
+
+
+def test_the_own_networks_stamps_are_the_cells_that_actions_cover():
+    stamps = runpy.run_path(str(EXAMPLES / "own_network.py"))["stamps"](sg.Rules()).view(-1, 8, 4, 4)
+    position = sg.Game(seed=0).to_dict()
+    for card, name in enumerate(sg.Rules().cards):
+        game = sg.Game.from_dict({**position, "drawn": name})
+        for orientation in range(8):
+            cells = [8 * row + column for row, column in stamps[card, orientation].nonzero().tolist()]
+            assert cells == sorted(game.cells(sg.encode_action(0, orientation, 0)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("example", "steps"), [("with_tianshou.py", 8000), ("with_torchrl.py", 3000)])
+def test_another_library_learns_through_its_own_wrapper(tmp_path, example, steps):
+    assert share_after_training(tmp_path, example, steps) > 0.55
+
+
+def test_the_example_agent_ranks_between_greedy_and_heuristic(tmp_path):
+    output = python(tmp_path, EXAMPLES / "own_agent.py", "--games", 20)
+    shares = {name: float(share) for name, share in re.findall(r"(\w+) +share (\S+)", output)}
+    assert shares["greedy"] < shares["Snug"] < shares["heuristic"]
+
+
+def test_the_example_agents_entry_point_registers_its_name(tmp_path):
+    snippet = re.search(r"\[project.*\n.*", (EXAMPLES / "own_agent.py").read_text())[0]
+    [(group, entries)] = tomllib.loads(snippet)["project"]["entry-points"].items()
+    installed = tmp_path / "snug-1.dist-info"
+    installed.mkdir()
+    (installed / "METADATA").write_text("Metadata-Version: 2.1\nName: snug\nVersion: 1\n")
+    (installed / "entry_points.txt").write_text(f"[{group}]\nsnug = {entries['snug']}\n")
+    code = "import silvergold_agents; print(type(silvergold_agents.load('snug')).__name__)"
+    assert python(tmp_path, "-c", code, PYTHONPATH=f"{tmp_path}{os.pathsep}{EXAMPLES}").strip() == "Snug"
