@@ -320,10 +320,10 @@ def test_a_table_of_four_fits_every_window_with_a_lesson_and_labels_every_contro
     page.evaluate("localStorage.setItem('lessons', '[\"place\"]')")
     page.reload()
     expect(page.locator(".tip p")).to_be_visible()
-    for width, height in ((1920, 970), (1366, 657), (1280, 600), (1024, 700), (820, 900), (800, 400), (360, 640)):
+    for width, height in ((1920, 970), (1366, 657), (1120, 600), (1024, 700), (820, 900), (800, 400), (360, 640)):
         page.set_viewport_size({"width": width, "height": height})
         assert out_of_sight(page) == [], (width, height)
-        assert page.locator(".board").bounding_box()["width"] > 140, (width, height)
+        assert page.locator(".board").bounding_box()["width"] > 200, (width, height)
     assert re.findall(r"- (?:button|link|img|application)(?! \").*", page.locator("body").aria_snapshot()) == []
 
 

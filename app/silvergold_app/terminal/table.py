@@ -65,7 +65,7 @@ class Table:
     def _ask(self, prompt: str) -> str:
         line = input(prompt).lstrip("\ufeff").strip()
         if not sys.stdin.isatty():
-            self._say(ascii(line)[1:-1])  # as a terminal would have echoed it
+            self._say("".join(filter(str.isprintable, line)))  # as a terminal would have echoed it
         if line.casefold() in ("q", "quit", "exit"):
             raise EOFError
         return line

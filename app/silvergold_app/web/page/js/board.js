@@ -85,13 +85,21 @@ export class Board {
     const [asItLies, anyWay] = [reach(aim.fitsAsItLies), reach(aim.fits)];
     fill(
       this.#under,
-      [...anyWay].map((cell) => outlined([cell], asItLies.has(cell) ? "reach" : "reach turned", asItLies.has(cell) ? 4 : 7)),
+      [...anyWay].map((cell) =>
+        outlined([cell], asItLies.has(cell) ? "reach" : "reach turned", asItLies.has(cell) ? 4 : 7),
+      ),
     );
     const cells = aim.ghost && aim.cellsOf(aim.ghost);
     const ghost = cells && proposal(this.seat, cells, aim.legal ? "ghost legal" : "ghost illegal");
     ghost?.setAttribute("data-cells", cells.map(cellName).join(" "));
-    const pin = (cell) => svg("circle", { class: "pin", r: 11, transform: `translate(${centreOf(cell).map((value) => value - 32)})` });
-    fill(this.#over, ghost, fault != null && cross(fault), advised && [outlined(advised.cells, "advised", 0), advised.cells.map(pin)]);
+    const pin = (cell) =>
+      svg("circle", { class: "pin", r: 11, transform: `translate(${centreOf(cell).map((value) => value - 32)})` });
+    fill(
+      this.#over,
+      ghost,
+      fault != null && cross(fault),
+      advised && [outlined(advised.cells, "advised", 0), advised.cells.map(pin)],
+    );
   }
 
   // Fades every symbol but one goal's, or none.

@@ -8,7 +8,9 @@ const SLOTS = 4;
 
 export class Cards {
   constructor(choose) {
-    this.buttons = range(SLOTS).map((slot) => html("button", { "aria-keyshortcuts": slot + 1, onclick: () => choose(slot) }));
+    this.buttons = range(SLOTS).map((slot) =>
+      html("button", { "aria-keyshortcuts": slot + 1, onclick: () => choose(slot) }),
+    );
     this.element = html("div", { class: "cards", role: "group", "aria-label": t("cards") }, this.buttons);
   }
 
@@ -18,7 +20,10 @@ export class Cards {
     this.buttons.forEach((button, slot) => {
       const name = names[slot];
       const faceDown = !name && (slot === 0 ? !view.over : !hand && slot <= view.seats[index].handSize);
-      const flaw = name && view.turn && (view.turn.locked[slot] ? "locked" : !view.turn.placements.some((fit) => fit.slot === slot) && "stuck");
+      const flaw =
+        name &&
+        view.turn &&
+        (view.turn.locked[slot] ? "locked" : !view.turn.placements.some((fit) => fit.slot === slot) && "stuck");
       const source = t(slot ? "card.hand" : "card.drawn");
       const state = name ?? t(faceDown ? "card.hidden" : "card.empty");
       button.className = `card ${name ? "face" : faceDown ? "back" : "empty"} ${slot ? "" : "drawn"} ${flaw || ""}`;

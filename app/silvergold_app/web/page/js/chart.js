@@ -13,7 +13,10 @@ export function chart({ points, end, ticks, format, chosen, choose }) {
   const down = (value) => (100 * (high - value)) / (high - low);
   const known = points.filter(Boolean);
   const done = known.length === points.length;
-  const route = [...known.map((point) => point.value), ...(done ? [end] : [])].map((value, turn) => [across(turn), down(value)]);
+  const route = [...known.map((point) => point.value), ...(done ? [end] : [])].map((value, turn) => [
+    across(turn),
+    down(value),
+  ]);
   const lines = svg(
     "svg",
     { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true },

@@ -22,7 +22,8 @@ export class Controls {
       pace({ paused: true });
       if (session.awaitsAgent) session.send("advance");
     };
-    const make = (name, key, onclick, className) => button(name, t(name), { key, onclick, class: `do-${name} ${className ?? ""}` });
+    const make = (name, key, onclick, className) =>
+      button(name, t(name), { key, onclick, class: `do-${name} ${className ?? ""}` });
     this.table = table;
     this.buttons = {
       turn: make("turn", "R", () => table.reorient("turned")),
@@ -73,7 +74,9 @@ export class Controls {
     if (confirms && event.repeat) return event.preventDefault();
     if (confirms && event.target.closest("a, button:not(:disabled)")) return;
     const name = keyName(event);
-    const control = Object.values(this.buttons).find((one) => !one.disabled && one.getAttribute("aria-keyshortcuts") === name);
+    const control = Object.values(this.buttons).find(
+      (one) => !one.disabled && one.getAttribute("aria-keyshortcuts") === name,
+    );
     if (confirms) table.place();
     else if (event.key in ARROWS) table.steer((aim) => aim.nudge(...ARROWS[event.key]));
     else if (/^[1-4]$/.test(name)) table.choose(name - 1);

@@ -38,7 +38,11 @@ const ICONS = {
 };
 
 export const icon = (name) =>
-  svg("svg", { class: ["icon", `icon-${name}`], viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: ICONS[name] }));
+  svg(
+    "svg",
+    { class: ["icon", `icon-${name}`], viewBox: "0 0 24 24", "aria-hidden": true },
+    svg("path", { d: ICONS[name] }),
+  );
 
 export const seatIcon = (seat) => icon(seat.person ? "person" : (seat.level ?? "agent"));
 

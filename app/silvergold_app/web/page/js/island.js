@@ -16,7 +16,8 @@ const ORNAMENTS = [
 export const goalAt = (seat, cell) => "abcdefgh".indexOf(seat.island.join("")[cell]);
 export const isSea = (seat, cell) => seat.island.join("")[cell] === SEA;
 
-export const outlined = (cells, className, inset = 4) => svg("path", { class: className, d: roundedOutline(cells, inset) });
+export const outlined = (cells, className, inset = 4) =>
+  svg("path", { class: className, d: roundedOutline(cells, inset) });
 
 export function symbolsOn(seat, cells) {
   return cells.map((cell) => {
@@ -76,7 +77,10 @@ export function island(seat, { label, metal = "gold", last = [], drop = false, l
     lettered && coordinates(),
     svg("path", { class: "tiles", d: land.map((cell) => roundedOutline([cell], 3, 10)).join("") }),
     under,
-    symbolsOn(seat, land.filter((cell) => !covered.has(cell))),
+    symbolsOn(
+      seat,
+      land.filter((cell) => !covered.has(cell)),
+    ),
     seat.placed
       .toSorted((one, other) => isLast(one) - isLast(other))
       .map((shape, order) => piece(seat, shape, isLast(shape) && (drop ? "last drop" : "last"), order)),

@@ -26,7 +26,12 @@ export const signed = (value) => formats.signed.format(value).replace("-", "−"
 export const percent = (value) => formats.percent.format(value);
 export const list = (items) => new Intl.ListFormat(language).format(items);
 export const date = (seconds) =>
-  new Date(seconds * 1000).toLocaleString(language, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+  new Date(seconds * 1000).toLocaleString(language, {
+    month: "short",
+    day: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+  });
 
 export const knows = (key) => Object.hasOwn(WORDS[language], key);
 

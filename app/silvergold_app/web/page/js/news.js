@@ -27,7 +27,10 @@ function aimWords(view, aim, preview) {
   }
   const { completed, points } = preview.move;
   const goals = list(completed.map((goal) => goalName(view.seats[view.toMove].goals[goal].name)));
-  return t(completed.length ? "status.completes" : points ? "status.scores" : "status.fits", { goals, points: signed(points) });
+  return t(completed.length ? "status.completes" : points ? "status.scores" : "status.fits", {
+    goals,
+    points: signed(points),
+  });
 }
 
 // Null while the server's word on the ghost is on its way.
@@ -57,7 +60,9 @@ export const moveNews = (view, move) => `${seatName(view.seats, move.seat)}: ${m
 export function headline(before, view, move, focus) {
   if (view.over) return null;
   if (view.finisher !== null && before.finisher === null) {
-    return t(isYou(view.seats, view.finisher) ? "news.youFinished" : "news.finished", { name: seatName(view.seats, view.finisher) });
+    return t(isYou(view.seats, view.finisher) ? "news.youFinished" : "news.finished", {
+      name: seatName(view.seats, view.finisher),
+    });
   }
   if (move.seat !== focus || !move.completed.length) return null;
   const goals = list(move.completed.map((goal) => goalName(view.seats[focus].goals[goal].name)));

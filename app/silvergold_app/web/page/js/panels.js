@@ -13,7 +13,13 @@ export const spoken = (text) => html("span", { class: "spoken" }, text);
 const shown = (className, ...children) => html("span", { class: className, "aria-hidden": true }, children);
 
 export const count = (name, value, key) =>
-  html("span", { class: `count count-${name}`, title: t(key, { count: value }) }, icon(name), shown("", number(value)), spoken(t(key, { count: value })));
+  html(
+    "span",
+    { class: `count count-${name}`, title: t(key, { count: value }) },
+    icon(name),
+    shown("", number(value)),
+    spoken(t(key, { count: value })),
+  );
 
 export function seatHeading(view, index) {
   const seat = view.seats[index];
@@ -21,7 +27,12 @@ export function seatHeading(view, index) {
     "div",
     { class: "seat-heading" },
     html("h2", { title: seatName(view.seats, index) }, seatIcon(seat), html("span", {}, seatName(view.seats, index))),
-    html("span", { class: "counts" }, count("hand", seat.handSize, "count.hand"), count("strike", seat.strikes, "count.strikes")),
+    html(
+      "span",
+      { class: "counts" },
+      count("hand", seat.handSize, "count.hand"),
+      count("strike", seat.strikes, "count.strikes"),
+    ),
     html("span", { class: "score", title: t("score") }, spoken(t("score")), html("b", {}, number(seat.score))),
   );
 }
@@ -35,11 +46,19 @@ export function goalList(view, seat, gains = []) {
     const pip = (at) => html("i", { class: at < goal.progress ? "full" : at < goal.progress + gain && "gained" });
     return html(
       "li",
-      { class: ["goal", state, gain > 0 && "gaining"], title: words, "data-goal": index, "--done": goal.progress / goal.number },
+      {
+        class: ["goal", state, gain > 0 && "gaining"],
+        title: words,
+        "data-goal": index,
+        "--done": goal.progress / goal.number,
+      },
       goalIcon(view, goal.name, index),
       shown("goal-name", goalName(goal.name)),
       shown("pips", goal.number <= MOST_PIPS && range(goal.number).map(pip)),
-      shown("fraction", state === "complete" ? icon("place") : t("goal.fraction", { ...goal, progress: goal.progress + gain })),
+      shown(
+        "fraction",
+        state === "complete" ? icon("place") : t("goal.fraction", { ...goal, progress: goal.progress + gain }),
+      ),
       shown("points", signed(goal.points)),
       spoken(words),
     );
@@ -55,16 +74,27 @@ export function moveWords(move) {
 function lastMove(view, index) {
   const { last } = view.seats[index];
   const line = (card, className, text, words) =>
-    html("p", { class: ["last-move", className], title: words }, shapeIcon(view.shapes[card][0]), shown("", text), spoken(words));
-  if (!view.over && view.toMove === index) return line(view.drawn, "drew", t("rival.drew"), t("rival.drewCard", { card: view.drawn }));
+    html(
+      "p",
+      { class: ["last-move", className], title: words },
+      shapeIcon(view.shapes[card][0]),
+      shown("", text),
+      spoken(words),
+    );
+  if (!view.over && view.toMove === index)
+    return line(view.drawn, "drew", t("rival.drew"), t("rival.drewCard", { card: view.drawn }));
   if (!last) return html("p", { class: "last-move" }, t("rival.waiting"));
   if (!last.cells.length) return line(last.card, "struck", t("rival.strike"), moveWords(last));
-  return line(last.card, "", t(last.from_hand ? "rival.hand" : "rival.placed"), moveWords(last));
+  return line(last.card, "", t("rival.placed"), moveWords(last));
 }
 
 export function seatIsland(view, index, options) {
   const seat = view.seats[index];
-  return island(seat, { label: t("island.of", { name: seatName(view.seats, index) }), last: seat.last?.cells, ...options });
+  return island(seat, {
+    label: t("island.of", { name: seatName(view.seats, index) }),
+    last: seat.last?.cells,
+    ...options,
+  });
 }
 
 export function rivalPanel(view, index, { drop, enlarge }) {
@@ -73,7 +103,11 @@ export function rivalPanel(view, index, { drop, enlarge }) {
     "section",
     { class: ["rival panel", !view.over && view.toMove === index && "moving"], "data-seat": index },
     seatHeading(view, index),
-    html("button", { class: "chart", title: label, "aria-label": label, onclick: enlarge }, seatIsland(view, index, { metal: "silver", drop })),
+    html(
+      "button",
+      { class: "chart", title: label, "aria-label": label, onclick: enlarge },
+      seatIsland(view, index, { metal: "silver", drop }),
+    ),
     goalList(view, view.seats[index]),
     lastMove(view, index),
   );
@@ -88,12 +122,22 @@ export function cellWords(seat, cell) {
 // The island for a screen reader, which can walk a table cell by cell.
 export function islandTable(view, index) {
   const row = (at) =>
-    html("tr", {}, html("th", { scope: "row" }, `${at + 1}`), range(SIDE).map((column) => html("td", {}, cellWords(view.seats[index], at * SIDE + column))));
+    html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, `${at + 1}`),
+      range(SIDE).map((column) => html("td", {}, cellWords(view.seats[index], at * SIDE + column))),
+    );
   const table = html(
     "table",
     {},
     html("caption", {}, t("island.of", { name: seatName(view.seats, index) })),
-    html("tr", {}, html("td"), range(SIDE).map((column) => html("th", { scope: "col" }, columnName(column)))),
+    html(
+      "tr",
+      {},
+      html("td"),
+      range(SIDE).map((column) => html("th", { scope: "col" }, columnName(column))),
+    ),
     range(SIDE).map(row),
   );
   return html("div", { class: "spoken" }, table);

@@ -23,19 +23,34 @@ export async function reviewScreen(left, id) {
   const show = (reviewed) => {
     visit?.abort();
     visit = new AbortController();
-    fill(body, new Review(view, reviewed, AbortSignal.any([left, visit.signal])).elements, modelPanel(view, reviewed.seat, options.agents));
+    fill(
+      body,
+      new Review(view, reviewed, AbortSignal.any([left, visit.signal])).elements,
+      modelPanel(view, reviewed.seat, options.agents),
+    );
   };
   show(view.reviewed[0]);
   const seats = view.reviewed.map(({ seat }, index) => [index, seatName(view.seats, seat)]);
-  const scores = view.seats.map((seat, index) => html("span", {}, seatName(view.seats, index), " ", html("b", {}, number(seat.score))));
+  const scores = view.seats.map((seat, index) =>
+    html("span", {}, seatName(view.seats, index), " ", html("b", {}, number(seat.score))),
+  );
   const top = html(
     "div",
     { class: "summary" },
-    html("div", {}, html("h1", {}, outcome(view)), html("p", { class: "names" }, scores, view.assisted && html("span", {}, t("assisted")))),
+    html(
+      "div",
+      {},
+      html("h1", {}, outcome(view)),
+      html("p", { class: "names" }, scores, view.assisted && html("span", {}, t("assisted"))),
+    ),
     html(
       "div",
       { class: "actions" },
-      seats.length > 1 && select(seats, 0, { "aria-label": t("review.seat"), onchange: ({ target }) => show(view.reviewed[target.value]) }),
+      seats.length > 1 &&
+        select(seats, 0, {
+          "aria-label": t("review.seat"),
+          onchange: ({ target }) => show(view.reviewed[target.value]),
+        }),
       button("map", t("review.back"), { href: `#/game/${id}` }),
       button("sail", t("again"), { class: "primary", onclick: () => playAgain(view) }),
     ),
@@ -53,7 +68,14 @@ class Review {
     this.detail = html("div", { class: "detail" });
     this.costliest = html("section", { class: "costliest" });
     this.elements = [
-      html("section", { class: "panel" }, html("h2", {}, t(this.solo ? "review.solo" : "review.chance")), this.voyage, this.note, this.detail),
+      html(
+        "section",
+        { class: "panel" },
+        html("h2", {}, t(this.solo ? "review.solo" : "review.chance")),
+        this.voyage,
+        this.note,
+        this.detail,
+      ),
       this.costliest,
     ];
     this.#judge(left).catch(report);
@@ -78,7 +100,11 @@ class Review {
     }
     this.#draw();
     const cards = this.worst.map((verdict, rank) => this.#comparison(verdict, rank + 1));
-    fill(this.costliest, html("h2", {}, t("review.costliest")), cards.length ? html("div", {}, cards) : html("p", { class: "panel" }, t("review.flawless")));
+    fill(
+      this.costliest,
+      html("h2", {}, t("review.costliest")),
+      cards.length ? html("div", {}, cards) : html("p", { class: "panel" }, t("review.flawless")),
+    );
   }
 
   #draw() {
@@ -95,7 +121,10 @@ class Review {
     const values = [end, ...points.filter(Boolean).flatMap((point) => [point.value, point.best])];
     const [low, high] = [Math.floor(Math.min(...values) / 10) * 10, Math.floor(Math.max(...values) / 10) * 10 + 10];
     const ticks = this.solo ? [low, (low + high) / 2, high] : [0, 0.25, 0.5, 0.75, 1];
-    fill(this.voyage, chart({ points, end, ticks, format: this.format, chosen: this.chosen, choose: (turn) => this.#choose(turn) }));
+    fill(
+      this.voyage,
+      chart({ points, end, ticks, format: this.format, chosen: this.chosen, choose: (turn) => this.#choose(turn) }),
+    );
     this.voyage.querySelector(`[data-turn="${focused}"]`)?.focus();
     const done = verdicts.length === moves.length;
     this.note.classList.toggle("working", !done);
@@ -122,7 +151,11 @@ class Review {
         html(
           "div",
           { class: "chart" },
-          island(before, { label: moveWords(advice), metal: "silver", over: proposal(before, advice.cells, className || "sound") }),
+          island(before, {
+            label: moveWords(advice),
+            metal: "silver",
+            over: proposal(before, advice.cells, className || "sound"),
+          }),
           !advice.cells.length && html("span", { class: "stamp" }, t("rival.strike")),
         ),
         html("figcaption", {}, html("span", {}, t(title)), html("b", {}, format(worth(advice)))),
@@ -139,7 +172,12 @@ class Review {
         t("review.turn", { number: this.verdicts.indexOf(verdict) + 1 }),
         html("small", {}, costly ? loss : t(verdict.forced ? "review.forced" : "review.good")),
       ),
-      html("div", { class: "sides" }, side(played, "review.played", costly && "mistaken"), costly && side(best, "review.better")),
+      html(
+        "div",
+        { class: "sides" },
+        side(played, "review.played", costly && "mistaken"),
+        costly && side(best, "review.better"),
+      ),
       button("undo", t("review.again"), { onclick: again }),
     );
   }
@@ -148,9 +186,13 @@ class Review {
 function modelPanel(view, index, agents) {
   const own = view.seats[index];
   const player = seatName(view.seats, index);
-  const choice = select(agents.map((agent) => [agent.name, agentName(agent)]), agents.find((agent) => agent.level === "hard").name, {
-    "aria-label": t("model.which"),
-  });
+  const choice = select(
+    agents.map((agent) => [agent.name, agentName(agent)]),
+    agents.find((agent) => agent.level === "hard").name,
+    {
+      "aria-label": t("model.which"),
+    },
+  );
   const result = html("div", { class: "model-result", "aria-live": "polite" });
   const side = (seat, name, metal) =>
     html(

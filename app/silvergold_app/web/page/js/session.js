@@ -25,7 +25,8 @@ export class Session {
   #enqueue(task) {
     const { revision } = this.view;
     const result = this.#queue.then(() => {
-      if (!this.left.aborted && revision === this.view.revision) return task(revision).catch((error) => this.#recover(error));
+      if (!this.left.aborted && revision === this.view.revision)
+        return task(revision).catch((error) => this.#recover(error));
     });
     this.#queue = result.catch(reportError);
     return result;

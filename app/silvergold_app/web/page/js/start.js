@@ -11,7 +11,12 @@ import { isTaught, teach } from "./tips.js";
 const COVER = {
   island: ["~~fhg~~~", "~aegdhc~", "fhbaeg.f", "gdchfbhg", "~efgcdeh", "hbdhafg~", "~gefhc~~", "~~cdb~~~"],
   goals: ["star", "triangle", "square", "circle", "diamond", "moon", "heart", "crown"].map((name) => ({ name })),
-  placed: [[16, 17, 24, 25], [2, 3, 9, 10], [18, 26, 33, 34], [40, 41, 42, 49]],
+  placed: [
+    [16, 17, 24, 25],
+    [2, 3, 9, 10],
+    [18, 26, 33, 34],
+    [40, 41, 42, 49],
+  ],
 };
 
 // What the form holds outlives the screen, so that a change of language or a game in between keeps it.
@@ -41,14 +46,23 @@ class Form {
   constructor(options) {
     this.options = options;
     this.records = new Map(options.agents.map((agent) => [agent.name, html("small", { class: "record" })]));
-    this.levels = html("div", { class: "levels" }, options.agents.map((agent) => this.#level(agent)));
+    this.levels = html(
+      "div",
+      { class: "levels" },
+      options.agents.map((agent) => this.#level(agent)),
+    );
     this.seats = html("div", { class: "seats" });
     this.first = html("span");
     this.about = html("p", { class: "about" });
     const field = (label, control) => html("label", {}, html("span", {}, label), control);
     const rules = options.rules.map(({ name }) => [name, t(`preset.${name}`)]);
     const lessons = html("input", { type: "checkbox", checked: !isTaught() });
-    const file = html("input", { type: "file", accept: ".json,application/json", hidden: true, onchange: () => load(file) });
+    const file = html("input", {
+      type: "file",
+      accept: ".json,application/json",
+      hidden: true,
+      onchange: () => load(file),
+    });
     const submit = (event) => {
       event.preventDefault();
       if (lessons.checked || !isTaught()) teach(lessons.checked);
@@ -62,7 +76,10 @@ class Form {
       html(
         "div",
         { class: "fields" },
-        field(t("start.rules"), select(rules, draft.rules, { onchange: ({ target }) => this.#change({ rules: target.value }) })),
+        field(
+          t("start.rules"),
+          select(rules, draft.rules, { onchange: ({ target }) => this.#change({ rules: target.value }) }),
+        ),
         field(t("start.first"), this.first),
         field(
           t("start.seed"),
@@ -109,7 +126,8 @@ class Form {
     const { seats } = draft;
     const label = t("start.seat", { number: index + 1 });
     const choices = [["", t("start.person")], ...this.options.agents.map((agent) => [agent.name, agentName(agent)])];
-    const sit = ({ target }) => this.#change({ seats: seats.with(index, { agent: target.value || null }) }, `#seat-${index}`);
+    const sit = ({ target }) =>
+      this.#change({ seats: seats.with(index, { agent: target.value || null }) }, `#seat-${index}`);
     const name = html("input", {
       value: seat.name,
       maxlength: 20,
@@ -127,13 +145,19 @@ class Form {
       html("span", { class: "seat-number", "aria-hidden": true }, number(index + 1)),
       select(choices, seat.agent ?? "", { id: `seat-${index}`, "aria-label": label, onchange: sit }),
       !seat.agent && name,
-      seats.length > 1 && iconButton("close", t("start.removeSeat", { number: index + 1 }), { class: "bare", onclick: leave }),
+      seats.length > 1 &&
+        iconButton("close", t("start.removeSeat", { number: index + 1 }), { class: "bare", onclick: leave }),
     );
   }
 
   #showFirst() {
-    const seats = draft.seats.map(({ agent, name }) => this.options.agents.find((one) => one.name === agent) ?? { person: true, name });
-    const choices = [...range(seats.length).map((index) => [index, seatName(seats, index)]), ["random", t("start.random")]];
+    const seats = draft.seats.map(
+      ({ agent, name }) => this.options.agents.find((one) => one.name === agent) ?? { person: true, name },
+    );
+    const choices = [
+      ...range(seats.length).map((index) => [index, seatName(seats, index)]),
+      ["random", t("start.random")],
+    ];
     const first = draft.first ?? this.options.rules.find(({ name }) => name === draft.rules).first;
     fill(this.first, select(choices, first, { onchange: ({ target }) => (draft.first = target.value) }));
   }
@@ -141,13 +165,15 @@ class Form {
   #change(changes, focus) {
     const { seats, rules } = Object.assign(draft, changes);
     const agents = new Set(seats.map((seat) => seat.agent).filter(Boolean));
-    for (const radio of this.levels.querySelectorAll("input")) radio.checked = agents.size === 1 && agents.has(radio.value);
+    for (const radio of this.levels.querySelectorAll("input"))
+      radio.checked = agents.size === 1 && agents.has(radio.value);
     const another = { agent: [...agents].at(-1) ?? null };
     const add = () => this.#change({ seats: [...seats, another] }, `#seat-${seats.length}`);
     fill(
       this.seats,
       seats.map((seat, index) => this.#seat(seat, index)),
-      seats.length < this.options.mostSeats && button("add", t("start.addSeat"), { class: "add-seat bare", onclick: add }),
+      seats.length < this.options.mostSeats &&
+        button("add", t("start.addSeat"), { class: "add-seat bare", onclick: add }),
     );
     fill(this.about, t(`preset.${rules}.about`));
     this.#showFirst();
@@ -159,7 +185,13 @@ class Form {
     for (const [name, record] of this.records) {
       const played = games.filter(({ over, assisted, seats }) => {
         const others = seats.filter((seat) => !seat.person);
-        return over && !assisted && others.length > 0 && others.length === seats.length - 1 && others.every((seat) => seat.name === name);
+        return (
+          over &&
+          !assisted &&
+          others.length > 0 &&
+          others.length === seats.length - 1 &&
+          others.every((seat) => seat.name === name)
+        );
       });
       const won = played.filter(({ seats, winners }) => winners.some((index) => seats[index].person));
       fill(record, played.length > 0 && t("start.record", { won: won.length, played: played.length }));
@@ -174,9 +206,12 @@ function load(input) {
 
 function keptGames(games, changed) {
   const row = (game) => {
-    const names = game.seats.map((seat, index) => html("span", {}, seatName(game.seats, index), " ", html("b", {}, number(seat.score))));
+    const names = game.seats.map((seat, index) =>
+      html("span", {}, seatName(game.seats, index), " ", html("b", {}, number(seat.score))),
+    );
     const state = game.over ? t("start.over") : t("start.move", { number: game.moves + 1 });
-    const discard = () => (game.over || confirm(t("start.confirm"))) && remove(`games/${game.id}`).then(changed, report);
+    const discard = () =>
+      (game.over || confirm(t("start.confirm"))) && remove(`games/${game.id}`).then(changed, report);
     return html(
       "li",
       {},

@@ -33,7 +33,9 @@ export const symbolIcon = (name, goal) =>
 export function shapeIcon(pose, className, room = [3, 3]) {
   const size = [pose.width, pose.height].map((cells, axis) => Math.max(cells, room[axis]) * CELL + 20);
   const corner = [pose.width, pose.height].map((cells, axis) => (cells * CELL - size[axis]) / 2);
-  const studs = pose.cells.map(centreOf).map(([x, y]) => svg("rect", { x: x - 30, y: y - 30, width: 60, height: 60, rx: 12 }));
+  const studs = pose.cells
+    .map(centreOf)
+    .map(([x, y]) => svg("rect", { x: x - 30, y: y - 30, width: 60, height: 60, rx: 12 }));
   return svg(
     "svg",
     { class: ["shape", className], viewBox: [...corner, ...size].join(" "), "aria-hidden": true },

@@ -37,7 +37,8 @@ class Table {
     this.cards = new Cards((slot) => (slot === this.aim.slot ? this.reorient("turned") : this.choose(slot)));
     this.controls = new Controls(this, left);
     const part = (name, attributes) => html("div", { class: name, ...attributes });
-    const spotlight = (event) => event.pointerType === "mouse" && this.board.spotlight(event.target.closest(".goal")?.dataset.goal);
+    const spotlight = (event) =>
+      event.pointerType === "mouse" && this.board.spotlight(event.target.closest(".goal")?.dataset.goal);
     this.parts = {
       facts: part("facts"),
       own: part("own panel", { onpointerover: spotlight, onpointerleave: spotlight }),
@@ -77,7 +78,11 @@ class Table {
   // Whose island is the big one: the person to move, or else the last person who did, or else the first seat.
   get focus() {
     const { seats, toMove } = this.view;
-    return range(seats.length).map((back) => (toMove - back + seats.length) % seats.length).find((index) => seats[index].person) ?? 0;
+    return (
+      range(seats.length)
+        .map((back) => (toMove - back + seats.length) % seats.length)
+        .find((index) => seats[index].person) ?? 0
+    );
   }
 
   #show(before) {
@@ -88,16 +93,40 @@ class Table {
     this.hints = this.#advised = null;
     this.#previews = new Map();
     this.main.dataset.moves = view.moves;
-    this.main.dataset.state = view.over ? "over" : this.aim ? "aiming" : view.turn ? "strike" : this.session.awaitsAgent ? "agent" : "pass";
+    this.main.dataset.state = view.over
+      ? "over"
+      : this.aim
+        ? "aiming"
+        : view.turn
+          ? "strike"
+          : this.session.awaitsAgent
+            ? "agent"
+            : "pass";
     parts.own.classList.toggle("moving", !view.over && view.toMove === focus);
     fill(
       parts.facts,
-      html("span", { class: "deck" }, count("deck", view.deck, "count.deck"), html("span", { class: "label", "aria-hidden": true }, t("deck"))),
+      html(
+        "span",
+        { class: "deck" },
+        count("deck", view.deck, "count.deck"),
+        html("span", { class: "label", "aria-hidden": true }, t("deck")),
+      ),
       view.finisher !== null && !view.over && html("span", { class: "badge last-round" }, icon("flag"), t("lastRound")),
-      view.assisted && html("span", { class: "badge assisted", title: t("result.assisted") }, icon("undo"), html("span", { class: "label" }, t("assisted"))),
+      view.assisted &&
+        html(
+          "span",
+          { class: "badge assisted", title: t("result.assisted") },
+          icon("undo"),
+          html("span", { class: "label" }, t("assisted")),
+        ),
     );
     const rivals = range(view.seats.length - 1).map((after) => (focus + after + 1) % view.seats.length);
-    fill(parts.rivals, rivals.map((index) => rivalPanel(view, index, { drop: move?.seat === index, enlarge: () => showIsland(this.view, index) })));
+    fill(
+      parts.rivals,
+      rivals.map((index) =>
+        rivalPanel(view, index, { drop: move?.seat === index, enlarge: () => showIsland(this.view, index) }),
+      ),
+    );
     fill(parts.cells, islandTable(view, focus));
     this.board.show(view, focus, move?.seat === focus);
     if (move) this.#announce(before, move);
@@ -107,19 +136,26 @@ class Table {
     this.aimed();
     // After this task, when even a new screen is in the document.
     setTimeout(() => this.#moveFocus());
-    if (view.over && move) setTimeout(() => this.main.isConnected && this.view.over && showResult(this.view), RESULT_DELAY_MS);
+    if (view.over && move)
+      setTimeout(() => this.main.isConnected && this.view.over && showResult(this.view), RESULT_DELAY_MS);
   }
 
   #announce(before, move) {
     const text = headline(before, this.view, move, this.focus);
-    if (text) fill(this.parts.headline, html("p", { "aria-hidden": true, onanimationend: ({ target }) => target.remove() }, text));
+    if (text)
+      fill(
+        this.parts.headline,
+        html("p", { "aria-hidden": true, onanimationend: ({ target }) => target.remove() }, text),
+      );
     this.parts.news.append(html("p", {}, moveNews(this.view, move), " ", text));
   }
 
   #moveFocus() {
     if (document.querySelector("dialog[open]")) return;
     const lost = document.activeElement === document.body || document.activeElement.disabled;
-    (this.parts.notice.querySelector("button") ?? (lost && this.aim && !byTouch() ? this.board.element : null))?.focus();
+    (
+      this.parts.notice.querySelector("button") ?? (lost && this.aim && !byTouch() ? this.board.element : null)
+    )?.focus();
   }
 
   // A forced strike, or the handover between two people: one button, where the eyes already are.
@@ -132,8 +168,19 @@ class Table {
     ];
     const name = seatName(view.seats, view.toMove);
     const notices = {
-      strike: () => notice(shapeIcon(view.shapes[view.drawn][0], "struck"), t("notice.strike"), t("notice.strikeCost"), "step", t("notice.takeStrike"), () => this.strike()),
-      pass: () => notice(icon("person"), t("notice.pass", { name }), t("notice.passText"), "eye", t("notice.reveal"), () => this.session.revealHand()),
+      strike: () =>
+        notice(
+          shapeIcon(view.shapes[view.drawn][0], "struck"),
+          t("notice.strike"),
+          t("notice.strikeCost"),
+          "step",
+          t("notice.takeStrike"),
+          () => this.strike(),
+        ),
+      pass: () =>
+        notice(icon("person"), t("notice.pass", { name }), t("notice.passText"), "eye", t("notice.reveal"), () =>
+          this.session.revealHand(),
+        ),
     };
     fill(this.parts.notice, notices[this.main.dataset.state]?.());
   }
@@ -180,12 +227,18 @@ class Table {
         solo && html("small", { title: t("hint.finish") }, percent(advice.chance)),
       );
     if (this.hints === "asked") fill(this.parts.hints, html("p", { class: "working" }, t("hint.thinking")));
-    else fill(this.parts.hints, this.hints && [html("p", {}, t(solo ? "hint.solo" : "hint.chance")), this.hints.map(choice)]);
+    else
+      fill(
+        this.parts.hints,
+        this.hints && [html("p", {}, t(solo ? "hint.solo" : "hint.chance")), this.hints.map(choice)],
+      );
   }
 
   #follow(advice) {
     this.#advised = advice;
-    this.parts.hints.querySelectorAll(".advice").forEach((choice, rank) => choice.setAttribute("aria-pressed", this.hints[rank] === advice));
+    this.parts.hints
+      .querySelectorAll(".advice")
+      .forEach((choice, rank) => choice.setAttribute("aria-pressed", this.hints[rank] === advice));
     if (advice.cells.length) this.aim.take(advice);
     else this.aim.position = null;
     this.aimed();
@@ -202,7 +255,11 @@ class Table {
     if (line === null) return;
     fill(parts.own, seatHeading(view, focus), goalList(view, view.seats[focus], preview?.move?.gains));
     parts.status.className = `status ${preview?.objection ? "objection" : preview ? "fitting" : ""}`;
-    fill(parts.status, preview && [icon(preview.move ? "place" : "strike"), spoken(ghostWords(view, aim))], html("span", {}, line));
+    fill(
+      parts.status,
+      preview && [icon(preview.move ? "place" : "strike"), spoken(ghostWords(view, aim))],
+      html("span", {}, line),
+    );
   }
 
   // The server's word on the ghost, if it has come. If not, it is asked for.
@@ -212,11 +269,13 @@ class Table {
     if (!this.aim?.ghost) return null;
     if (!previews.has(key)) {
       previews.set(key, null);
-      this.session.preview(this.aim.ghost, () => current() === key).then((preview) => {
-        if (!preview) return previews.delete(key);
-        previews.set(key, preview);
-        if (current() === key) this.aimed();
-      });
+      this.session
+        .preview(this.aim.ghost, () => current() === key)
+        .then((preview) => {
+          if (!preview) return previews.delete(key);
+          previews.set(key, preview);
+          if (current() === key) this.aimed();
+        });
     }
     return previews.get(key);
   }

@@ -20,10 +20,17 @@ const LESSONS = {
 
 export const isTaught = () => remembered("lessons", null) !== null;
 export const teach = (wanted) => remember("lessons", wanted ? Object.keys(LESSONS) : []);
-export const learn = (lesson) => remember("lessons", remembered("lessons", []).filter((name) => name !== lesson));
+export const learn = (lesson) =>
+  remember(
+    "lessons",
+    remembered("lessons", []).filter((name) => name !== lesson),
+  );
 
 export function dueLesson(view) {
   if (!view.turn) return null;
-  const lessons = remembered("lessons", []).map((name) => ({ name, key: LESSONS[name]?.(view, view.seats[view.toMove]) }));
+  const lessons = remembered("lessons", []).map((name) => ({
+    name,
+    key: LESSONS[name]?.(view, view.seats[view.toMove]),
+  }));
   return lessons.find((lesson) => lesson.key) ?? null;
 }

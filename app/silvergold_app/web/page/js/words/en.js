@@ -106,7 +106,6 @@ export default {
   "rival.drew": "Drew this",
   "rival.drewCard": "Has drawn {card}",
   "rival.placed": "Last move",
-  "rival.hand": "Played from hand",
   "rival.strike": "Strike",
 
   "status.mouse": "Your turn. Point at the bright land, and click to place.",
@@ -144,17 +143,23 @@ export default {
     "Cover the symbols on your island. Cover all of a kind, and you score their number. Cover none of a kind, and you lose as much.",
   "tip.goal.collect":
     "Each goal is a shape and a number. Place that many of the shape, and you score the number. Place none, and you lose as much.",
-  "tip.place.mouse": "You draw a shape each turn. Right-click or press R to turn it, and M to mirror it. Your first may go anywhere on land.",
-  "tip.place.touch": "You draw a shape each turn. Tap or drag to aim it, turn or mirror it, then press Place. Your first may go anywhere on land.",
-  "tip.score": "Every untouched goal counts against you, which is why scores begin below zero. A started goal counts 0.",
-  "tip.touch": "From now on each shape must share an edge with an earlier one. Bright land shows where it fits; dashed land, where it fits once turned.",
-  "tip.hand.reserve": "You may play a hand card instead of the drawn one, but that spends it. Save them for awkward corners.",
+  "tip.place.mouse":
+    "You draw a shape each turn. Right-click or press R to turn it, and M to mirror it. Your first may go anywhere on land.",
+  "tip.place.touch":
+    "You draw a shape each turn. Tap or drag to aim it, turn or mirror it, then press Place. Your first may go anywhere on land.",
+  "tip.score":
+    "Every untouched goal counts against you, which is why scores begin below zero. A started goal counts 0.",
+  "tip.touch":
+    "From now on each shape must share an edge with an earlier one. Bright land shows where it fits; dashed land, where it fits once turned.",
+  "tip.hand.reserve":
+    "You may play a hand card instead of the drawn one, but that spends it. Save them for awkward corners.",
   "tip.hand.choose": "You may play a hand card instead of the drawn one, which then takes its place in your hand.",
   "tip.hand.drawn": "Under these rules only the drawn card is played, never a hand card.",
   "tip.complete": "Completing a goal also earns a card, if your hand has room for it.",
   "tip.strike": "A card that fits nowhere is discarded for a strike. That costs the turn, but no points.",
   "tip.plan": "Leave no gap that a shape cannot fill. If you are unsure, Hint shows the best moves.",
-  "tip.end": "The game ends when the deck runs out, or one round after someone completes every goal. The highest score wins.",
+  "tip.end":
+    "The game ends when the deck runs out, or one round after someone completes every goal. The highest score wins.",
 
   "rules.title": "How to play",
   "rules.aim": "The aim",
@@ -162,7 +167,8 @@ export default {
   "rules.started": "Started",
   "rules.complete": "Complete",
   "rules.turn": "A turn",
-  "rules.place": "Draw a card and place its shape, turned or mirrored as you like, on free land. After your first, each shape must share an edge with an earlier one.",
+  "rules.place":
+    "Draw a card and place its shape, turned or mirrored as you like, on free land. After your first, each shape must share an edge with an earlier one.",
   "rules.end": "The end",
   "rules.keys": "Keys",
   "keys.card": "Choose a card",
