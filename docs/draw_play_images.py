@@ -55,7 +55,7 @@ def take_screenshots(browser, address, game):
     keep("start", visit(LAPTOP).screenshot())
     keep("table", hinted(visit(LAPTOP, screen="game", moves=14)))
     keep("phone", *(hinted(visit(PHONE, locale, "game", 14)) for locale in ("en", "fa")))
-    review = visit(LAPTOP | {"height": 760}, screen="review")
+    review = visit(LAPTOP | {"height": 860}, screen="review")
     review.locator(".costliest h2").wait_for()
     keep("review", review.screenshot())
 

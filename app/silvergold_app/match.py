@@ -10,6 +10,8 @@ from silvergold_app.roster import FIRST_OPPONENT, Roster, level_of
 from silvergold_env import Game, Replay, Rules, fields, files
 from silvergold_env.seeds import derive_seed, read_seed
 
+_HIGHEST_COUNT = 2**32  # well short of where a browser begins to round
+
 
 class Seat(NamedTuple):
     """A person, whose name may be empty, or an agent."""
@@ -89,7 +91,9 @@ class Match:
         details: Mapping[str, Any] = replay.details
         with fields.within("details"):
             seed = None if details.get("seed") is None else read_seed(details["seed"])
-            hints, revision = (fields.whole_number(details.get(key, 0), key) for key in ("hints", "revision"))
+            hints, revision = (
+                fields.whole_number(details.get(key, 0), key, 0, _HIGHEST_COUNT) for key in ("hints", "revision")
+            )
         match = cls(roster, replay.start, seats_of(replay), seed)
         match.positions, match.actions = list(replay.positions()), list(replay.actions)
         match.assisted, match.hints, match.revision = bool(details.get("assisted")), hints, revision

@@ -3,14 +3,17 @@
 import io
 import json
 import re
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 from rich.console import Console
 
+import silvergold_agents
 import silvergold_env as sg
 from silvergold_app import cli
 from silvergold_app.poses import poses
@@ -135,6 +138,15 @@ def test_a_forced_strike_is_shown_and_taken(play):
     printed, replay = play(start=position(player("aa"), player("aa../bb.."), drawn="X5"))
     assert "Player 1: take a strike and discard X5. No card could be placed." in printed
     assert replay.actions[0] == sg.STRIKE
+
+
+def test_the_opponent_can_be_the_users_own_run_folder(play, tmp_path):
+    (tmp_path / "run").mkdir()
+    shutil.copy(next(Path(silvergold_agents.__file__).parent.rglob("ppo*.safetensors")), "run/model.safetensors")
+    _, replay = play("n ok", start=sg.Game(seed=1).to_dict(), opponent="run")
+    game = list(replay.positions())[1]
+    assert replay.players == ("Player 1", "run")
+    assert replay.actions[1] == silvergold_agents.load("ppo").act(game.observe(1)[None], game.action_mask()[None])[0]
 
 
 def test_the_game_can_be_saved_after_an_agent_fails(play):

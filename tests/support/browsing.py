@@ -15,7 +15,6 @@ expect.set_options(timeout=PATIENCE_MS)
 
 def launch(playwright):
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    assert path, "install Chromium, or set CHROMIUM to its path"
     return playwright.chromium.launch(executable_path=path, args=["--disable-gpu", *_NO_NETWORK.split()])
 
 

@@ -1,6 +1,7 @@
 """A scene in colour, or as plain text where the output is not a terminal that can show it."""
 
 from rich import box
+from rich.cells import cell_len
 from rich.columns import Columns
 from rich.console import Console, Group, RenderableType
 from rich.panel import Panel
@@ -17,7 +18,7 @@ _COLOURS = ("#9a6b00", "#1f7a1f", "#1f4fa8", "#c25200", "#00798a", "#44445e", "#
 _SYMBOLS = dict(zip(SYMBOLS, zip("★▲■●◆☾♥♛", _COLOURS, strict=True), strict=True))
 _LAND, _SEA, _MARKED = "on #f0deb0", "#bfe3dd on #3f8c90", "bold #ffffff on #a3271a"
 _GOLDS = ("#d9a520", "#b07d12", "#c4915a", "#8f6a1c")
-_GOAL_WIDTH = 8
+_GOAL_WIDTH = 4
 
 
 def open_console() -> Console:
@@ -35,7 +36,9 @@ def show(console: Console, scene: Scene) -> None:
 
 def _seat(seat: Seat) -> Panel:
     body = Table.grid(padding=(0, 3))
-    body.add_row(_island(seat), Group(Text(f"strikes {seat.strikes}", "dim"), *map(_goal, seat.goals, GOAL_LETTERS)))
+    width = min(_GOAL_WIDTH, max(cell_len(goal.name) if goal.drawing else 2 for goal in seat.goals))
+    goals = (_goal(goal, letter, width) for goal, letter in zip(seat.goals, GOAL_LETTERS, strict=False))
+    body.add_row(_island(seat), Group(Text(f"strikes {seat.strikes}", "dim"), *goals))
     cards = Table.grid(padding=(0, 1))
     cards.add_row(*(_card(slot, card) for slot, card in enumerate(seat.slots) if slot or card))
     name = Text(seat.name)
@@ -82,10 +85,10 @@ def _island(seat: Seat) -> Text:
     return text
 
 
-def _goal(goal: Goal, letter: str) -> Text:
+def _goal(goal: Goal, letter: str, width: int) -> Text:
     symbol, colour = _symbol(goal, letter)
     label = Text(goal.name) if goal.drawing else Text.assemble((f"{symbol} ", f"{colour} {_LAND}"))
-    label.truncate(_GOAL_WIDTH if goal.drawing else 2, pad=True)
+    label.truncate(width, pad=True)
     style = "green" if goal.points > 0 else "red" if goal.points < 0 else ""
     points = f"{goal.points:+}" if goal.points else "0"
     return Text.assemble(label, f" {goal.progress:>2}/{goal.number:<2} ", (f"{points:>3}", style))

@@ -26,6 +26,11 @@ def listen(port: int | None) -> socket.socket:
     return socket.create_server((HOST, 0))
 
 
+def _warm_up(offer: Offer) -> None:
+    offer.visited.wait()  # any sooner, and it would slow the page's own files down
+    offer.roster.warm_up()
+
+
 def serve(offer: Offer, port: int | None, open_browser: bool, game: str | None = None) -> None:
     """Serve until Ctrl+C. The socket listens before its address is shown, so the first request cannot be early."""
     with listen(port) as listener:
@@ -37,7 +42,6 @@ def serve(offer: Offer, port: int | None, open_browser: bool, game: str | None =
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         config = uvicorn.Config(create_app(offer), log_level="warning", ws="none", timeout_graceful_shutdown=2)
-        config.load()
-        threading.Thread(target=offer.roster.warm_up, daemon=True).start()
+        threading.Thread(target=_warm_up, args=[offer], daemon=True).start()
         with contextlib.suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])

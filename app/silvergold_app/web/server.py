@@ -5,6 +5,7 @@ Each is a plain function, which FastAPI runs in a thread, so a thinking agent ho
 
 import dataclasses
 import mimetypes
+import threading
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -34,6 +35,7 @@ class Offer:
     seats: list[Seat]
     rules: Rules
     seed: int | None = None  # for the first game that is given none
+    visited: threading.Event = dataclasses.field(default_factory=threading.Event)  # set once a page has loaded
 
     @property
     def rules_name(self) -> str:
@@ -45,7 +47,9 @@ class Offer:
 
 
 def _offer(request: Request) -> Offer:
-    return request.app.state.offer
+    offer = request.app.state.offer
+    offer.visited.set()
+    return offer
 
 
 Offered = Annotated[Offer, Depends(_offer)]

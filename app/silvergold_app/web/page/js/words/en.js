@@ -36,8 +36,8 @@ export default {
   "level.easy.about": "Grabs what glitters",
   "level.medium.about": "Best for a first game",
   "level.hard.about": "The trained model",
-  "level.master.about": "The model, thinking ahead",
-  "level.own.about": "Your own agent",
+  "level.master.about": "Looks moves ahead",
+  "level.own.about": "From the command line",
 
   "preset.standard": "Standard",
   "preset.rulebook": "Rulebook",

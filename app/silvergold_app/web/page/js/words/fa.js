@@ -38,8 +38,8 @@ export default {
   "level.easy.about": "دنبال هر چه برق بزند",
   "level.medium.about": "مناسب بازی اول",
   "level.hard.about": "مدل آموزش‌دیده",
-  "level.master.about": "همان مدل، با دوراندیشی",
-  "level.own.about": "عامل خودتان",
+  "level.master.about": "چند حرکت جلوتر را می‌بیند",
+  "level.own.about": "از خط فرمان",
 
   "preset.standard": "استاندارد",
   "preset.rulebook": "دفترچه",
