@@ -15,8 +15,7 @@ from torch import Tensor
 import silvergold_env as sg
 from silvergold_agents.arena import play_match
 from silvergold_agents.network import PlacementNetwork
-from silvergold_training import seat_advantages
-from silvergold_training.policy import model_file
+from silvergold_training import save_model, seat_advantages
 
 
 @dataclasses.dataclass(frozen=True)
@@ -95,7 +94,7 @@ def main(steps: int = 200_000, games: int = 1000, seed: int = 0, out: Path = Pat
         if rollout["done"].any():
             print(f"{played + rollout_size} moves: mean score {rollout['final_scores'][rollout['done']].mean():.1f}")
 
-    model_file(network, [(batch.players, batch.rules)]).save(out)
+    save_model(network, out, batch.players, batch.rules)
     result = play_match([out, "greedy"], games, batch.players, batch.rules).agents[0]
     print(f"share against greedy: {result.share:.2f} [{result.low:.2f}, {result.high:.2f}]")
 

@@ -9,6 +9,10 @@ from silvergold_env.engine.layout import OBSERVATION_SHAPES
 from silvergold_env.engine.records import ACTIONS
 
 
+class UntrainedRulesWarning(UserWarning):
+    """A model plays by rules, or at a table size, that it was not trained for."""
+
+
 class Advice(NamedTuple):
     """A move, with what the agent expects of it."""
 

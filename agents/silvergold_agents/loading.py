@@ -29,6 +29,8 @@ _OURS = {
     "casual-v0": "silvergold_agents.heuristic:CasualAgent",
     "heuristic-v0": "silvergold_agents.heuristic:HeuristicAgent",
     "search-v0": "silvergold_agents.search:SearchAgent",
+    "ppo-v0": "ppo-v0.safetensors",
+    "master-v0": "master-v0.safetensors",
 }
 _REFERENCE = r"[^\W\d][\w.]*:[^\W\d][\w.]*"
 
@@ -75,12 +77,20 @@ class _Imported:
         return agent
 
 
+@functools.cache
+def _shipped_model(file: str) -> "ModelFile":
+    from silvergold_agents.models import ModelFile
+
+    return dataclasses.replace(ModelFile.read(Path(__file__).with_name("weights") / file), name=Path(file).stem)
+
+
 def resolve(name: str | os.PathLike[str], network: str | None = None) -> Factory:
     """A picklable `factory(players=, rules=, seed=)`. It carries a model's bytes, so it needs no shared disk."""
     if not isinstance(name, str | os.PathLike):
         raise ValueError(f"an agent's name must be text or a path, not {fields.quote(name)}")
     if registered := fields.match(name, _registered()):
-        return _Imported(_registered()[registered])
+        target = _registered()[registered]
+        return _Imported(target) if ":" in target else _shipped_model(target)
     text = os.fspath(name)
     if not Path(text).exists() and (with_network := re.fullmatch(f"(.+)@({_REFERENCE})", text)):
         text, network = with_network.groups()

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 import safetensors.numpy
 
-from silvergold_agents.interface import Agent
+from silvergold_agents.interface import Agent, UntrainedRulesWarning
 from silvergold_env import extras, fields, files
 from silvergold_env.positions import read_stored_rules
 from silvergold_env.rules import VERSION, Rules, RulesLike
@@ -23,10 +23,6 @@ _METADATA_KEY = "silvergold"
 _LENGTH_BYTES = 8
 
 Table = tuple[int, Rules]  # a number of players, and their rules
-
-
-class UntrainedRulesWarning(UserWarning):
-    """A model plays by rules, or at a table size, that it was not trained for."""
 
 
 def write_tensors(path: files.PathLike, tensors: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """The placement network, as a plain `nn.Module`. This is the only module of the package that imports torch."""
 
+import functools
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -9,11 +10,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from silvergold_agents import bags
+from silvergold_agents.floats import WIDTH
 from silvergold_agents.loading import import_named
-from silvergold_agents.outlook import OUTLOOK
+from silvergold_agents.outlook import OUTLOOK, USUAL_SIZES
 from silvergold_agents.placement.forward import ISLAND_SCALE
-from silvergold_agents.placement.inputs import CARD_KEYS, GAME_FACTS, Settings, encode, masks_of
-from silvergold_env.engine.bits import CELLS, SIDE
+from silvergold_agents.placement.inputs import CARD_KEYS, GAME_FACTS, LASTING_FACTS, Inputs, Settings, encode, masks_of
+from silvergold_env.engine.bits import SIDE
 from silvergold_env.engine.records import ACTIONS
 from silvergold_env.rules import Rules, RulesLike
 
@@ -49,21 +51,69 @@ class MoveScores(NamedTuple):
     games: Tensor  # (m,)
     actions: Tensor  # (m,)
     logits: Tensor  # (m,)
-    values: Tensor  # (n,)
+    first_move: np.ndarray  # (n + 1,)
+    judge: Callable[[np.ndarray], Tensor]  # the critic's values of some of the moves, given in ascending order
+
+    @property
+    def size(self) -> int:
+        return len(self.first_move) - 1
+
+    def best(self, amounts: Tensor) -> np.ndarray:
+        """In each game, the move with the largest amount."""
+        numbers, starts = amounts.detach().cpu().numpy(), self.first_move[:-1]
+        peaks = np.repeat(np.maximum.reduceat(numbers, starts), np.diff(self.first_move))
+        candidates = np.flatnonzero(~(numbers < peaks))
+        return candidates[np.searchsorted(candidates, starts)]
+
+    def values(self) -> Tensor:
+        """A turn is worth what its likeliest move is."""
+        return self.judge(self.best(self.logits))
 
     def sum_by_game(self, amounts: Tensor) -> Tensor:
-        return amounts.new_zeros(len(self.values)).index_add(0, self.games, amounts)
+        return amounts.new_zeros(self.size).index_add(0, self.games, amounts)
 
     def max_by_game(self, amounts: Tensor) -> Tensor:
-        return amounts.new_zeros(len(self.values)).scatter_reduce(0, self.games, amounts, "amax", include_self=False)
+        return amounts.new_zeros(self.size).scatter_reduce(0, self.games, amounts, "amax", include_self=False)
 
     def log_probabilities(self) -> Tensor:
         shifted = self.logits - self.max_by_game(self.logits.detach()).index_select(0, self.games)
         return shifted - self.sum_by_game(shifted.exp()).log().index_select(0, self.games)
 
     def all_logits(self) -> Tensor:
-        logits = self.logits.new_full((len(self.values), ACTIONS), FORBIDDEN)
+        logits = self.logits.new_full((self.size, ACTIONS), FORBIDDEN)
         return logits.index_put((self.games, self.actions), self.logits)
+
+
+class _Critic(nn.Module):
+    """The value of a move, from the position after it. Every game teaches it about moves that were never tried."""
+
+    lasting: Tensor
+    per_change: Tensor
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        width = settings.critic_width
+        self.cards = nn.Parameter(torch.zeros(CARD_KEYS, width))
+        self.patterns = nn.Parameter(torch.zeros(settings.pattern_count, width))
+        self.facts = nn.Linear(GAME_FACTS, width)
+        self.head = nn.Sequential(nn.ReLU(), nn.Linear(width, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 1))
+        self.already_paid = nn.Linear(GAME_FACTS, 1)  # a reward for the score so far is not to come again
+        lasting = settings.game_scale * LASTING_FACTS
+        self.register_buffer("lasting", torch.from_numpy(lasting), persistent=False)
+        self.register_buffer("per_change", torch.from_numpy(lasting[:OUTLOOK] / USUAL_SIZES), persistent=False)
+
+    def forward(self, inputs: Inputs, moves: np.ndarray) -> Tensor:
+        inputs = inputs.with_only(moves)
+        facts, changes = (
+            torch.from_numpy(array).to(self.cards.device) for array in (inputs.game_facts, inputs.changes)
+        )
+        patterns = functional.pad(self.patterns[1:], (0, 0, 1, 0)) * ISLAND_SCALE  # row 0 is a cell that is not free
+        now = self.facts(facts * self.lasting) + sum_bags(patterns, *inputs.all_cells())
+        after = sum_bags(now, *inputs.own_game()) + sum_bags(
+            torch.cat([self.cards, patterns, -patterns]), inputs.keys, inputs.first_key
+        )
+        after = torch.addmm(after, changes, (self.facts.weight[:, :OUTLOOK] * self.per_change).T)
+        return (self.head(after) + self.already_paid(facts)[inputs.game_of_move]).squeeze(1)
 
 
 class PlacementNetwork(nn.Module):
@@ -87,14 +137,14 @@ class PlacementNetwork(nn.Module):
         self.game_layer = nn.Linear(GAME_FACTS + width, game_width)
         self.game_to_moves = nn.Linear(game_width, 2 * width)
         self.trunk = nn.ModuleList(nn.Conv2d(width, width, 3, padding=1) for _ in range(self.settings.trunk_layers))
-        self.critic = nn.Sequential(nn.Linear(game_width + width, game_width), nn.ReLU(), nn.Linear(game_width, 1))
+        self.critic = _Critic(self.settings)
         self.register_buffer("game_scale", torch.from_numpy(self.settings.game_scale), persistent=False)
         self.register_buffer("move_scale", torch.from_numpy(self.settings.move_scale), persistent=False)
 
     def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """(n, planes, 8, 8) and (n, 2049) -> logits (n, 2049), hugely negative where masked, and values (n,)."""
         scores = self.score_moves(observations, masks)
-        return scores.all_logits(), scores.values
+        return scores.all_logits(), scores.values()
 
     def score_moves(self, observations: Tensor | np.ndarray, masks: Tensor | np.ndarray | None = None) -> MoveScores:
         """The same for the allowed moves alone, which is faster. Without masks, the legal moves are allowed."""
@@ -102,27 +152,22 @@ class PlacementNetwork(nn.Module):
         inputs = encode(
             planes, masks_of(planes, self.rules) if masks is None else _as_array(masks), self.rules, self.settings
         )
-        games, moves = len(planes), len(inputs.actions)
         facts, changes, game_of_move, actions = (
             torch.from_numpy(array).to(self.cards.device)
             for array in (inputs.game_facts, inputs.changes, inputs.game_of_move, inputs.actions)
         )
-        island = sum_bags(self.patterns, inputs.cell_patterns.ravel(), np.arange(games + 1) * CELLS)
+        island = sum_bags(self.patterns, *inputs.all_cells())
         game = self.game_layer(torch.cat([facts * self.game_scale, island * ISLAND_SCALE], dim=1)).relu()
         # The game shifts each move's vector, and says how to read a logit off it.
         shift, reading = self.game_to_moves(game).chunk(2, dim=1)
-        own_game = inputs.game_of_move.astype(np.int32), np.arange(moves + 1)
+        own_game = inputs.own_game()
         vectors = sum_bags(torch.cat([self.cards, self.patterns, -self.patterns]), inputs.keys, inputs.first_key)
         vectors = torch.addmm(vectors + sum_bags(shift, *own_game), changes, self.move_layer * self.move_scale[:, None])
         if self.trunk:
             vectors = vectors + sum_bags(self._run_trunk(inputs.cell_patterns), *inputs.covered_cells())
         vectors = vectors.relu()
         logits = (vectors * sum_bags(reading, *own_game)).sum(dim=1) + changes @ (self.shortcut * self.move_scale)
-        scores = MoveScores(game_of_move, actions, logits, logits.new_zeros(games))
-        # The critic sees the likeliest move, and so knows whether the drawn card is a gift or a nuisance.
-        likeliest = best_in_each(logits.detach().cpu().numpy(), inputs.first_move)
-        likeliest_vectors = vectors.index_select(0, torch.from_numpy(likeliest).to(vectors.device))
-        return scores._replace(values=self.critic(torch.cat([game, likeliest_vectors], dim=1)).squeeze(1))
+        return MoveScores(game_of_move, actions, logits, inputs.first_move, functools.partial(self.critic, inputs))
 
     def _run_trunk(self, cell_patterns: np.ndarray) -> Tensor:
         cells = sum_bags(self.patterns, cell_patterns.ravel(), np.arange(cell_patterns.size + 1))
@@ -130,13 +175,6 @@ class PlacementNetwork(nn.Module):
         for layer in self.trunk:
             cells = cells + layer(cells.relu())
         return cells.permute(0, 2, 3, 1).reshape(-1, self.settings.width)
-
-
-def best_in_each(amounts: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """The index of the largest amount in each run from `starts[i]` up to `starts[i + 1]`."""
-    peaks = np.repeat(np.maximum.reduceat(amounts, starts[:-1]), np.diff(starts))
-    candidates = np.flatnonzero(~(amounts < peaks))
-    return candidates[np.searchsorted(candidates, starts[:-1])]
 
 
 def _as_array(values: Tensor | np.ndarray) -> np.ndarray:
@@ -161,7 +199,11 @@ def score_moves(network: nn.Module, observations: Tensor | np.ndarray, masks: Te
             f"{type(network).__name__}.forward must return logits of shape (n, {ACTIONS}) and values of shape (n,)"
         )
     games, actions = allowed.nonzero(as_tuple=True)
-    return MoveScores(games, actions, result[0][games, actions], result[1].reshape(-1))
+    first_move = np.searchsorted(games.cpu().numpy(), np.arange(len(planes) + 1))
+    values = result[1].reshape(-1)[games]  # its critic knows turns and not moves, so every move gets the turn's value
+    return MoveScores(
+        games, actions, result[0][games, actions], first_move, lambda moves: values[moves]
+    )
 
 
 def build_own_network(reference: str, players: int, rules: Rules) -> nn.Module:

@@ -8,14 +8,14 @@ from silvergold_training.advantages import seat_advantages
 from silvergold_training.config import Config
 
 if TYPE_CHECKING:
-    from silvergold_training.policy import PlacementPolicy
+    from silvergold_training.policy import PlacementPolicy, save_model
     from silvergold_training.run import train
     from silvergold_training.tables import Step
 
-__all__ = ["Config", "PlacementPolicy", "Step", "seat_advantages", "train"]
+__all__ = ["Config", "PlacementPolicy", "Step", "save_model", "seat_advantages", "train"]
 
 # Torch takes seconds to import, and a mistake in a config should be reported at once.
-_WITH_TORCH = {"PlacementPolicy": "policy", "Step": "tables", "train": "run"}
+_WITH_TORCH = {"PlacementPolicy": "policy", "Step": "tables", "save_model": "policy", "train": "run"}
 
 
 def __getattr__(name: str) -> Any:

@@ -105,6 +105,8 @@ class PPO(_Checked):
     schedule: str = _setting("linear", _one_of("linear", "constant"))
     gamma: float = _setting(1.0, _real(0, 1))
     gae_lambda: float = _setting(0.8, _real(0, 1))
+    luck: float = _setting(0.1, _real(0, 1))
+    prune: float = _setting(0.001, _real(0, 0.1))
     clip: float = _setting(0.2, _real(0))
     entropy: float = _setting(0.01, _real(0))
     value_weight: float = _setting(0.5, _real(0))

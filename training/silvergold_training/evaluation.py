@@ -9,6 +9,7 @@ from silvergold_agents.arena.intervals import share_interval
 from silvergold_agents.interface import Agent
 from silvergold_agents.loading import resolve
 from silvergold_env import evaluation_seeds, fields
+from silvergold_env.shares import shares
 from silvergold_training.config import Config
 
 
@@ -33,8 +34,7 @@ class Evaluator:
                 scores = play_deals([agent, *[opponent] * (self.players - 1)], self._seeds, self.rules)
             else:
                 scores = np.concatenate([alone, play_deals([opponent], self._seeds, self.rules)], axis=-1)
-            winners = scores == scores.max(axis=-1, keepdims=True)
-            share = share_interval(winners[..., 0] / winners.sum(axis=-1))
+            share = share_interval(shares(scores)[..., 0])
             figures = {"share": share.value, "low": share.low, "high": share.high, "score": scores[..., 0].mean()}
             results |= {f"{key}/{name}": float(figure) for key, figure in figures.items()}
         return results

@@ -1,5 +1,6 @@
 """The files of a run."""
 
+import contextlib
 import csv
 import io
 import itertools
@@ -9,12 +10,13 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import filelock
 import numpy as np
 import yaml
 
@@ -57,17 +59,27 @@ class RunFolder:
         """The path as it would be typed in a command."""
         return subprocess.list2cmdline([self.path]) if os.name == "nt" else shlex.quote(str(self.path))
 
-    def begin(self, config: Config, overwrite: bool) -> None:
-        """Claim the folder for a new run. Files that are not a run's are left alone."""
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other processes out. The system lets go of the lock if this one is killed."""
         if self.path.exists() and not self.path.is_dir():
             raise ValueError(f"{self.path} is a file, and a run needs a folder")
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = filelock.FileLock(self.path / "lock").acquire(blocking=False)
+        except filelock.Timeout:
+            raise ValueError(f"another process is training in {self.path}") from None
+        with lock:
+            yield
+
+    def begin(self, config: Config, overwrite: bool) -> None:
+        """Start a new run here. Files that are not a run's are left alone."""
         ours = [self.checkpoint, self.model, self.record, self.metrics, self.curve, self.tensorboard, self.config]
         if not overwrite and (found := [path.name for path in ours if path.exists()]):
             raise ValueError(
                 f"{self.path} already holds a run ({found[-1]}): go on with --resume, choose another --out, "
                 "or replace it with --overwrite"
             )
-        self.path.mkdir(parents=True, exist_ok=True)
         shutil.rmtree(self.tensorboard, ignore_errors=True)
         for path in ours:
             path.unlink(missing_ok=True)

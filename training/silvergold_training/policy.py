@@ -12,7 +12,7 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from silvergold_agents.models import ModelFile
-from silvergold_agents.network import MoveScores, PlacementNetwork, best_in_each, score_moves, weights_of
+from silvergold_agents.network import MoveScores, PlacementNetwork, score_moves, weights_of
 from silvergold_agents.placement.inputs import masks_of
 from silvergold_env import files
 from silvergold_env.engine.layout import OBSERVATION_SHAPES
@@ -62,40 +62,54 @@ class PlacementPolicy(MaskableActorCriticPolicy):
     def _score(self, observations: Any, masks: Any) -> MoveScores:
         if masks is None:
             masks = masks_of(torch.as_tensor(observations).cpu().numpy(), self.rules)
-        return score_moves(self.network, observations, masks.reshape(-1, ACTIONS))
+        return score_moves(
+            self.network, observations, (masks if isinstance(masks, Tensor) else np.asarray(masks)).reshape(-1, ACTIONS)
+        )
+
+    @staticmethod
+    def _choose(scores: MoveScores, log_probabilities: Tensor, deterministic: bool) -> np.ndarray:
+        # The Gumbel trick. The noise is bounded, so a move of probability 0 is never chosen.
+        noise = 0 if deterministic else -torch.rand(len(log_probabilities)).clamp_min(1e-20).log().neg().log()
+        return scores.best(log_probabilities.detach().cpu() + noise)
+
+    def _value_to_learn(self, scores: MoveScores, taken: np.ndarray) -> Tensor:
+        return scores.values()
 
     def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
-        scores = self._score(obs, None if action_masks is None else np.asarray(action_masks))
+        scores = self._score(obs, action_masks)
         log_probabilities = scores.log_probabilities()
-        preferences = log_probabilities.detach().cpu()
-        if not deterministic:
-            # The Gumbel trick. The noise is bounded, so a move of probability 0 is never chosen.
-            preferences = preferences - torch.rand(len(preferences)).clamp_min(1e-20).log().neg().log()
-        starts = np.searchsorted(scores.games.cpu().numpy(), np.arange(len(scores.values) + 1))
-        chosen = torch.from_numpy(best_in_each(preferences.numpy(), starts)).to(self.device)
-        return scores.actions[chosen], scores.values[:, None], log_probabilities[chosen]
+        chosen = self._choose(scores, log_probabilities, deterministic)
+        return scores.actions[chosen], scores.values()[:, None], log_probabilities[chosen]
 
     def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
         scores = self._score(obs, action_masks)
         log_probabilities = scores.log_probabilities()
-        taken = scores.actions == actions.index_select(0, scores.games)
+        taken = np.flatnonzero((scores.actions == actions.index_select(0, scores.games)).cpu())
+        if len(taken) != scores.size:
+            raise ValueError("an action to evaluate is not among those that its mask allows")
         entropy = -scores.sum_by_game(log_probabilities.exp() * log_probabilities)
-        return scores.values[:, None], scores.sum_by_game(log_probabilities * taken), entropy
+        return self._value_to_learn(scores, taken)[:, None], log_probabilities[taken], entropy
 
     def predict_values(self, obs: Any) -> Tensor:
-        return self._score(obs, None).values[:, None]
+        return self._score(obs, None).values()[:, None]
 
     def _predict(self, observation: Any, deterministic: bool = False, action_masks: Any = None) -> Tensor:  # type: ignore[override]
         return self(observation, deterministic, action_masks)[0]
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
-        logits = self._score(obs, None if action_masks is None else np.asarray(action_masks)).all_logits()
+        logits = self._score(obs, action_masks).all_logits()
         return self.action_dist.proba_distribution(logits)
 
     def export(self, path: files.PathLike) -> None:
         """Save the network as a model file, which `silvergold_agents.load` and the arena open."""
         players = next(n for n, shape in OBSERVATION_SHAPES.items() if shape == self.observation_space.shape)
-        model_file(self.network, [(players, self.rules)]).save(path)
+        save_model(self.network, path, players, self.rules)
+
+
+def save_model(network: nn.Module, path: files.PathLike, players: int = 2, rules: RulesLike = "standard") -> None:
+    """Save a network that was trained for this table as a model file, which `silvergold_agents.load` opens."""
+    rules = Rules.load(rules)
+    model_file(network, [(rules.check_players(players), rules)]).save(path)
 
 
 def model_file(network: nn.Module, tables: list[tuple[int, Rules]], reference: str | None = None) -> ModelFile:

@@ -46,7 +46,11 @@ def train(
     if resume:
         _check_same(config, folder.stored_config().to_dict(), folder.config)
     with _own_torch_state(config.threads):
-        _Run(config, folder, resume, overwrite, quiet).finish()
+        run = _Run(config, folder, resume, quiet)  # all that can be refused comes before the folder is touched
+        with folder.locked():
+            if not resume:
+                folder.begin(config, overwrite)
+            run.finish()
     return folder.path
 
 
@@ -91,9 +95,8 @@ def _polite_interrupts() -> Iterator[threading.Event]:
 
 
 class _Run:
-    def __init__(self, config: Config, folder: RunFolder, resume: bool, overwrite: bool, quiet: bool) -> None:
+    def __init__(self, config: Config, folder: RunFolder, resume: bool, quiet: bool) -> None:
         self._config, self._folder = config, folder
-        # All that can be refused is built before the folder is touched.
         self._learner, self._evaluate = Learner(config), Evaluator(config)
         self._rows: list[dict[str, float]] = []
         self._pending: list[dict[str, float]] = []  # of the rollouts since the last row
@@ -105,9 +108,6 @@ class _Run:
         self._started = time.monotonic() - seconds
         self._saved = time.monotonic()
         self._first_row = None if self._rows else self._evaluation()
-        if not resume:
-            folder.begin(config, overwrite)
-        folder.note_start(self._learner.steps, str(self._learner.ppo.device))
         self._display = Display(config, self._learner.steps, quiet)
 
     def _restore(self) -> float:
@@ -123,6 +123,7 @@ class _Run:
 
     def finish(self) -> None:
         folder, steps = self._folder, self._learner.steps
+        folder.note_start(steps, str(self._learner.ppo.device))
         self._display.say(f"{'Resuming' if steps else 'Training'} in {folder.path}, to {self._config.steps:,} steps.")
         # Events after the checkpoint's step are from a run that was killed, and TensorBoard must drop them.
         self._board = SummaryWriter(str(folder.tensorboard), purge_step=steps + 1 if steps else 0)
@@ -154,7 +155,7 @@ class _Run:
         if steps:
             if not all(weights.isfinite().all() for weights in learner.network.parameters()):
                 raise ValueError(
-                    f"the weights stopped being finite at {steps:,} steps: lower ppo.learning_rate, or check the rewards"
+                    f"the weights are not finite at {steps:,} steps: lower ppo.learning_rate, or check the rewards"
                 )
             logged = learner.ppo.logger.name_to_value
             figures = {f"train/{name}": float(logged[f"train/{name}"]) for name in _PPO_METRICS}

@@ -1,7 +1,7 @@
 """`MaskablePPO` for a learner that holds several seats. `learn` and `train` are sb3-contrib's own."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -10,14 +10,42 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
-from torch import nn
+from torch import Tensor, nn
 
+from silvergold_agents.network import MoveScores
 from silvergold_env import ACTIONS
 from silvergold_env.engine.records import MAX_PLAYERS
 from silvergold_training.advantages import seat_advantages
 from silvergold_training.config import Config
 from silvergold_training.policy import PlacementPolicy
 from silvergold_training.tables import Tables
+
+
+class SelfPlayPolicy(PlacementPolicy):
+    """Its critic learns the value of the move that was made, and a turn is worth the mean of its moves."""
+
+    def _value_to_learn(self, scores: MoveScores, taken: np.ndarray) -> Tensor:
+        return scores.judge(taken)
+
+    @torch.no_grad()
+    def sample(self, observations: np.ndarray, masks: np.ndarray, prune: float) -> list[np.ndarray]:
+        """Actions, their log-probabilities, their values, and the turns' values.
+
+        Moves that are less than `prune` times as likely as the likeliest are then struck from `masks`, unless they
+        were chosen. They are most of the moves and next to none of the gradient, so learning skips them.
+        """
+        scores = self._score(observations, masks)
+        chances = scores.log_probabilities().exp()
+        chosen = self._choose(scores, chances.log(), deterministic=False)
+        matters = (chances >= prune * scores.max_by_game(chances)[scores.games]).cpu().numpy()
+        matters[chosen] = True
+        masks[scores.games.cpu().numpy()[~matters], scores.actions.cpu().numpy()[~matters]] = 0
+        kept, values = np.flatnonzero(matters), torch.zeros_like(chances)
+        values[kept] = scores.judge(kept)
+        chances[~matters] = 0
+        chances /= scores.sum_by_game(chances)[scores.games]
+        results = scores.actions[chosen], chances[chosen].log(), values[chosen], scores.sum_by_game(chances * values)
+        return [result.cpu().numpy() for result in results]
 
 
 class SeatBuffer(RolloutBuffer):
@@ -32,20 +60,19 @@ class SeatBuffer(RolloutBuffer):
         self.actions = np.zeros((moves, games), np.int64)
         self.rewards = np.zeros((moves, games, MAX_PLAYERS), np.float32)
         self.done = np.zeros((moves, games), bool)
-        self.values, self.log_probs = np.zeros((2, moves, games), np.float32)
+        self.values, self.turn_values, self.log_probs = np.zeros((3, moves, games), np.float32)
 
-    def compute_seat_advantages(self, last_values: np.ndarray) -> None:
-        self.advantages = seat_advantages(
-            self.rewards,
-            self.values,
-            self.seats[:-1],
-            self.done,
-            last_values,
-            self.seats[-1],
-            self.gamma,
-            self.gae_lambda,
-        )
-        self.returns = self.advantages + self.values
+    def compute_seat_advantages(self, last_values: np.ndarray, luck: float) -> None:
+        """An advantage is the critic's opinion of the move, plus `luck` times how much better things then went.
+
+        Cards decide far more of that than the move does, so trusting the critic removes most of the noise. With a
+        critic that gives all of a turn's moves one value, and `luck` 1, this is plain GAE.
+        """
+        opinions = self.values - self.turn_values
+        unforeseen = self.rewards - opinions[..., None] * (self.seats[:-1, :, None] == np.arange(MAX_PLAYERS))
+        turns = self.turn_values, self.seats[:-1], self.done, last_values, self.seats[-1]
+        surprises = seat_advantages(unforeseen, *turns, self.gamma, self.gae_lambda)
+        self.advantages, self.returns = opinions + luck * surprises, self.values + surprises
 
     def get(self, batch_size: int | None = None) -> Iterator[Any]:  # type: ignore[override]
         size = self.actions.size
@@ -66,9 +93,11 @@ class SelfPlayPPO(MaskablePPO):
     def __init__(self, config: Config, network: nn.Module, tables: Tables, device: torch.device) -> None:
         ppo = config.ppo
         self._decays, self._entropy = ppo.schedule == "linear", ppo.entropy
+        # A user's network values turns and not moves, and may read the mask itself.
+        self._luck, self._prune = (1.0, 0.0) if isinstance(config.network, str) else (ppo.luck, ppo.prune)
         self._rollout_share = ppo.games * ppo.moves / config.steps
         super().__init__(
-            PlacementPolicy,
+            SelfPlayPolicy,
             tables,
             learning_rate=lambda remaining: ppo.learning_rate * self._scheduled(remaining),
             n_steps=ppo.moves,
@@ -94,21 +123,22 @@ class SelfPlayPPO(MaskablePPO):
     ) -> bool:
         tables: Tables = env
         buffer: SeatBuffer = rollout_buffer
+        policy = cast(SelfPlayPolicy, self.policy)
         callback.on_rollout_start()
         self.policy.set_training_mode(False)
         for move in range(n_rollout_steps + 1):
             tables.write_turns(buffer.observations[move], buffer.masks[move], buffer.seats[move])
-            with torch.no_grad():
-                choice = self.policy(buffer.observations[move], action_masks=buffer.masks[move])
-            actions, values, log_probs = (tensor.cpu().numpy().ravel() for tensor in choice)
+            turn = buffer.observations[move], buffer.masks[move]
+            actions, log_probs, values, turn_values = policy.sample(*turn, self._prune)
             if move == n_rollout_steps:
                 break
-            buffer.actions[move], buffer.values[move], buffer.log_probs[move] = actions, values, log_probs
+            buffer.actions[move], buffer.log_probs[move] = actions, log_probs
+            buffer.values[move], buffer.turn_values[move] = values, turn_values
             tables.play(actions, buffer.rewards[move], buffer.done[move])
             self.num_timesteps += tables.num_envs
             if not callback.on_step():
                 return False
-        buffer.compute_seat_advantages(values)
+        buffer.compute_seat_advantages(turn_values, self._luck)
         callback.on_rollout_end()
         return True
 

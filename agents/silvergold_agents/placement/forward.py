@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from silvergold_agents.bags import sum_bags
 from silvergold_agents.outlook import OUTLOOK
 from silvergold_agents.placement.inputs import CARD_KEYS, GAME_FACTS, Settings, encode
-from silvergold_env.engine.bits import CELLS, SIDE
+from silvergold_env.engine.bits import SIDE
 from silvergold_env.engine.records import ACTIONS
 from silvergold_env.rules import Rules
 
@@ -56,7 +56,7 @@ class PlacementForward:
         """(n, 2049) logits, minus infinity where the mask forbids."""
         inputs, weights = encode(observations, masks, self._rules, self._settings), self._weights
         games, game_of_move = len(masks), inputs.game_of_move
-        island = sum_bags(weights["patterns"], inputs.cell_patterns.ravel(), np.arange(games + 1) * CELLS)
+        island = sum_bags(weights["patterns"], *inputs.all_cells())
         facts = np.hstack([inputs.game_facts * self._game_scale, island * ISLAND_SCALE])
         shift, reading = np.hsplit(self._layer("game_to_moves", np.maximum(self._layer("game_layer", facts), 0)), 2)
         changes = inputs.changes * self._move_scale

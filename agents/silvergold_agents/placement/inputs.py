@@ -76,6 +76,8 @@ _RUNS = (1, 1, 1, 1, 1, 1, MAX_PLAYERS, len(GOAL_RULES), len(HAND_RULES), MAX_SH
     _DRAWN,
     GAME_FACTS,
 ) = (2 * OUTLOOK + sum(_RUNS[:index]) for index in range(len(_RUNS) + 1))
+LASTING_FACTS = np.ones(GAME_FACTS, np.float32)  # 0 for those that a move outdates without saying how
+LASTING_FACTS[[_LEAD, _LEAD_IN_REACH]] = LASTING_FACTS[_DRAWN:] = 0
 
 # A move's keys are rows of one table: a card from the drawn slot, from the hand, the strike, then each pattern that
 # the move makes, and then, negated, each pattern that it unmakes.
@@ -95,6 +97,7 @@ class Settings:
 
     width: int = 32  # of a move's vector; a multiple of 32
     game_width: int = 64
+    critic_width: int = 64  # a multiple of 32
     trunk_layers: int = 0  # residual 3x3 layers over the island
     patterns: str = "symmetric"  # the 3x3 surroundings of cells: shared over the eight symmetries, `plain`, or `none`
     coverage: bool = True  # the counts that ask which cards could cover which cells
@@ -103,12 +106,14 @@ class Settings:
         vars(self).update(
             width=fields.whole_number(self.width, "width", WIDTH, 1024),
             game_width=fields.whole_number(self.game_width, "game_width", 1, 4096),
+            critic_width=fields.whole_number(self.critic_width, "critic_width", WIDTH, 1024),
             trunk_layers=fields.whole_number(self.trunk_layers, "trunk_layers", 0, 16),
             patterns=fields.choice(self.patterns, "patterns", _PATTERN_CLASSES),
             coverage=_TRUTHS[fields.choice(str(self.coverage), "coverage", _TRUTHS)],
         )
-        if self.width % WIDTH:
-            raise ValueError(f"width must be a multiple of {WIDTH}, not {self.width}")
+        for key in ("width", "critic_width"):
+            if getattr(self, key) % WIDTH:
+                raise ValueError(f"{key} must be a multiple of {WIDTH}, not {getattr(self, key)}")
 
     @property
     def pattern_count(self) -> int:
@@ -140,6 +145,22 @@ class Inputs(NamedTuple):
     @property
     def game_of_move(self) -> np.ndarray:
         return np.repeat(np.arange(len(self.game_facts)), np.diff(self.first_move))
+
+    def own_game(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each move, a bag that holds its game."""
+        return self.game_of_move.astype(np.int32), np.arange(len(self.actions) + 1)
+
+    def all_cells(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each game, a bag of its cells' patterns."""
+        return self.cell_patterns.ravel(), np.arange(len(self.cell_patterns) + 1) * CELLS
+
+    def with_only(self, moves: np.ndarray) -> "Inputs":
+        """The inputs with only these moves, which are in ascending order."""
+        lengths = self.first_key[moves + 1] - self.first_key[moves]
+        first_key = np.concatenate([[0], np.cumsum(lengths)])
+        keys = self.keys[np.repeat(self.first_key[moves] - first_key[:-1], lengths) + np.arange(first_key[-1])]
+        chosen = self.actions[moves], self.cells[moves], self.changes[moves]
+        return Inputs(self.game_facts, self.cell_patterns, np.searchsorted(moves, self.first_move), *chosen, first_key, keys)
 
     def covered_cells(self) -> tuple[np.ndarray, np.ndarray]:
         """Bags of the cells that each move covers, numbered through all the games."""

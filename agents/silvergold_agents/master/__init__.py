@@ -1,0 +1,1 @@
+"""`master`: a learned value of the position after a move, and a search that uses it."""

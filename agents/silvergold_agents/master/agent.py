@@ -1,0 +1,143 @@
+"""Search with the value network: it plays a few turns on in imagined games, and then judges."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from silvergold_agents.heuristic import weights_for
+from silvergold_agents.lookahead import CHANCE, MARGIN, PROSPECTS, LookaheadAgent, Turn, add_result, imagine
+from silvergold_agents.master.value import (
+    MARGIN_WEIGHT,
+    list_candidates,
+    most_promising,
+    new_prospects,
+    pack_weights,
+    value_moves,
+)
+from silvergold_agents.moves import is_last_move, workspace
+from silvergold_env import fields
+from silvergold_env.engine.compiler import kernel, routine
+from silvergold_env.engine.lanes import load, total, where_any
+from silvergold_env.engine.observe import hand_size
+from silvergold_env.engine.records import DRAWN_SLOT, HAND_SIZE, RESERVE, STRIKE, Record
+from silvergold_env.engine.turn import card_in, cells_of, is_over, open_goals, play, progress_after, slot_of
+from silvergold_env.rules import RulesLike
+from silvergold_env.tables import card_table
+
+# How many of the heuristic's best moves the network judges inside a simulation.
+_OWN_CANDIDATES, _OTHERS_CANDIDATES = 8, 3
+_DEALS_FOR_A_CHANCE = 96
+
+
+@routine
+def _play_in_step(game: Record, cards: Record, action: int) -> None:
+    """Play, with earned cards taken from the bottom of the imagined deck.
+
+    The deck is shuffled, so that changes no odds. But whichever move is being tried, the same cards are then drawn
+    on the same turns, and luck cancels out of the comparison.
+    """
+    if action != STRIKE:
+        mover, slot = game.seats[game.to_move], slot_of(action)
+        card = card_in(game, np.int64(game.to_move), slot)
+        progress = progress_after(mover, game.goal_rule, card, cells_of(cards, card, action))
+        completed = open_goals(mover) - total(where_any(load(mover.number, 0) - progress) & 1)
+        room = HAND_SIZE - hand_size(mover) + (slot != DRAWN_SLOT and game.hand_rule == RESERVE)
+        for _ in range(min(completed, room, game.deck_size)):
+            bottom = game.deck[0]
+            for place in range(1, game.deck_size):
+                game.deck[place - 1] = game.deck[place]
+            game.deck[game.deck_size - 1] = bottom
+    play(game, cards, action)
+
+
+@routine
+def _play_on(game: Record, cards: Record, brains: tuple, depth: int, work: tuple, totals: np.ndarray) -> None:
+    """Add seat 0's prospects after `depth` more of its turns, or the result if the game ends sooner."""
+    weights, heuristic = brains[0][0], brains[1]
+    moves, prospects = work[1][0], work[2]
+    while not is_over(game):
+        own_turn = game.to_move == 0
+        depth -= own_turn
+        list_candidates(game, cards, heuristic, _OWN_CANDIDATES if own_turn else _OTHERS_CANDIDATES, moves)
+        judges = own_turn and depth <= 0 and not is_last_move(game)
+        if moves.count > 1 or judges:
+            value_moves(game, cards, weights, moves, prospects)
+        best = most_promising(moves, prospects)
+        if judges:
+            for index in range(PROSPECTS):
+                totals[index] += prospects[best, index]
+            return
+        _play_in_step(game, cards, np.int64(moves.action[best]))
+    add_result(game, np.int64(0), totals)
+
+
+@kernel
+def _simulate_each(
+    root: np.ndarray,
+    cards: np.ndarray,
+    brains: tuple,
+    actions: np.ndarray,
+    deals: tuple[Any, int, int],
+    depth: int,
+    work: tuple,
+    totals: np.ndarray,
+) -> None:
+    seed, first, last = deals
+    for deal in range(first, last):
+        for index in range(len(actions)):
+            imagine(root, seed, deal, work[0])
+            _play_in_step(work[0][0], cards[0], actions[index])
+            _play_on(work[0][0], cards[0], brains, depth, work, totals[index])
+
+
+@kernel
+def value_turn(
+    root: np.ndarray, cards: np.ndarray, weights: np.ndarray, moves: np.ndarray, prospects: np.ndarray
+) -> None:
+    value_moves(root[0], cards[0], weights[0], moves[0], prospects)
+
+
+class MasterAgent(LookaheadAgent):
+    """Tries the network's best `candidates` in `simulations` imagined games, each `depth` of its own turns long."""
+
+    def __init__(
+        self,
+        weights: Mapping[str, np.ndarray],
+        rules: RulesLike = "standard",
+        seed: int | None = 0,
+        simulations: int = 1536,
+        candidates: int = 8,
+        depth: int = 3,
+    ) -> None:
+        super().__init__(rules, seed, _DEALS_FOR_A_CHANCE)
+        self._brains = pack_weights(weights), weights_for(self._rules)
+        self._simulations = fields.whole_number(simulations, "simulations")
+        self._candidates = fields.whole_number(candidates, "candidates", 1)
+        self._depth = fields.whole_number(depth, "depth", 1)
+
+    def _rank(self, turn: Turn, top: int) -> np.ndarray:
+        prospects = new_prospects()
+        value_turn(turn.root, card_table(self._rules), self._brains[0], turn.moves, prospects)
+        prospects = prospects[: len(turn.actions)]
+        shortlist = turn.shortlist(
+            prospects[:, CHANCE] + MARGIN_WEIGHT * prospects[:, MARGIN], max(self._candidates, top)
+        )
+        if self._simulations:
+            searched = shortlist[: self._candidates]
+            searched[:] = self._halve(turn, searched, self._simulations, MARGIN_WEIGHT)
+        return shortlist[:top]
+
+    def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
+        totals, work = np.zeros((len(actions), PROSPECTS)), (*workspace(), new_prospects())
+        _simulate_each(
+            turn.root,
+            card_table(self._rules),
+            self._brains,
+            actions,
+            (turn.seed, first, last),
+            self._depth,
+            work,
+            totals,
+        )
+        return totals

@@ -1,0 +1,126 @@
+import dataclasses
+import json
+import subprocess
+import sys
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pytest
+import safetensors.numpy
+
+import silvergold_agents
+import silvergold_env as sg
+from silvergold_agents import UntrainedRulesWarning
+from silvergold_agents.arena import play_deals, play_match, shares
+from silvergold_agents.loading import model_of
+from silvergold_agents.master.agent import MasterAgent
+from silvergold_agents.models import read_tensors, write_tensors
+from tabletop import PLAYERS
+
+SHIPPED = Path(silvergold_agents.__file__).with_name("weights")
+PPO = SHIPPED / "ppo-v0.safetensors"
+
+
+def rewritten(tmp_path, weights=(), **changes):
+    tensors, header = read_tensors(PPO, 1)
+    write_tensors(path := tmp_path / "model.safetensors", tensors | dict(weights), {**header, **changes})
+    return path
+
+
+def test_the_shipped_models_are_safetensors_and_take_under_5_mb():
+    files = list(SHIPPED.iterdir())
+    assert all(safetensors.numpy.load_file(file) for file in files)
+    assert 0 < sum(file.stat().st_size for file in files) < 5_000_000
+
+
+def test_the_shipped_models_play_and_analyse_without_torch():
+    script = """
+import sys
+sys.modules["torch"] = None
+import silvergold_agents, silvergold_env as sg
+game = sg.Game(seed=0)
+for name in ("ppo", "master"):
+    game.play(silvergold_agents.load(name).analyse(game.observe(game.to_move), game.action_mask(), top=1)[0].action)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("name", ["ppo", "master"])
+def test_the_shipped_models_know_every_preset_and_warn_once_of_other_rules(name):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        for rules in (*sg.PRESETS, sg.Rules(first_player="random")):
+            for players in PLAYERS:
+                silvergold_agents.load(name, players, rules)
+        assert not caught
+        for _ in range(2):
+            silvergold_agents.load(name, rules=sg.Rules(land=61))
+    assert [warning.category for warning in caught] == [UntrainedRulesWarning]
+
+
+def test_ppo_and_masters_values_alone_beat_the_heuristic():
+    for agent in (silvergold_agents.load("ppo"), MasterAgent(model_of("master").weights, simulations=0)):
+        scores = play_deals([agent, silvergold_agents.load("heuristic")], sg.evaluation_seeds(500, purpose="tuning"))
+        assert shares(scores)[..., 0].mean() > 0.63
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rules", sg.PRESETS)
+@pytest.mark.parametrize("players", PLAYERS)
+def test_ppo_beats_the_heuristic_at_every_table(rules, players):
+    assert play_match(["ppo", "heuristic"], 4000, players, rules).agents[0].low > 1 / max(players, 2)
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"format": 2}, "newer release"),
+        ({"observation": 1}, "observation layout 1"),
+        ({"kind": "pickle"}, "unknown kind"),
+        ({"kind": "afterstate"}, "weight 'cells' is missing"),
+        ({"settings": {"width": 96}}, "does not have the shape"),
+        ({"settings": {"depth": 1}}, "unknown key 'depth'"),
+        ({"trained_for": [{"players": 2, "rules": "rules.yaml"}]}, "unknown preset"),
+        ({"weights": {"patterns": np.zeros((3, 32), np.float32)}}, "'patterns' is missing or does not have"),
+        ({"weights": {"shortcut": np.array([np.nan], np.float32)}}, "not finite"),
+    ],
+)
+def test_a_damaged_model_is_refused_with_its_name_and_the_cause(tmp_path, changes, cause):
+    path = rewritten(tmp_path, **changes)
+    with pytest.raises(ValueError, match=cause) as refusal:
+        silvergold_agents.load(path)
+    assert str(path) in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (PPO.read_bytes()[:-9], "cut off"),
+        (b"", "cut off"),
+        (b"PK\x03\x04 a zip of pickles", "not a safetensors file"),
+        (safetensors.numpy.save({"weight": np.zeros(2)}), "silvergold did not write it"),
+    ],
+    ids=["cut", "empty", "zip", "foreign"],
+)
+def test_a_file_that_is_no_model_is_refused(tmp_path, data, cause):
+    (tmp_path / "model.safetensors").write_bytes(data)
+    with pytest.raises(ValueError, match=cause):
+        silvergold_agents.load(tmp_path)
+
+
+def test_a_model_file_never_causes_an_import(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("named_in_a_model.py").write_text("open('imported', 'w')")
+    path = rewritten(tmp_path, kind="own", settings={"network": "named_in_a_model:Network"})
+    with pytest.raises(ValueError, match="name it again"):
+        silvergold_agents.load(path)
+    assert not Path("imported").exists()
+
+
+def test_a_model_keeps_users_own_rules(tmp_path):
+    table = 3, sg.Rules(shapes={"Y5": "####/.#.."}, deck={"Y5": 20}, goals={"moon": 4, "gold": 2})
+    dataclasses.replace(model_of("ppo"), trained_for=[table]).save(path := tmp_path / "مدل 1.safetensors")
+    assert model_of(str(path)).trained_for == [table]
+    with safetensors.safe_open(path, "numpy") as file:
+        assert json.loads(file.metadata()["silvergold"])["format"] == 1

@@ -1,0 +1,129 @@
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional
+
+import silvergold_agents
+import silvergold_env as sg
+from silvergold_agents.master.value import POINTS_SCALE, POOL_SCALE, new_prospects, pack_weights
+from silvergold_agents.master.agent import value_turn
+from silvergold_agents.loading import model_of
+from silvergold_agents.network import PlacementNetwork, set_weights, sum_bags, weights_of
+from silvergold_agents.outlook import COUNTS
+from silvergold_agents.placement.forward import PlacementForward
+from silvergold_agents.placement.inputs import Settings, encode
+from silvergold_env.tables import card_table
+from silvergold_training.afterstate import experience
+from silvergold_training.afterstate.network import PoolIslands, ValueNetwork
+from tabletop import PLAYERS, after, covering, player, position, typed_game
+
+NAMES = [count.name for count in COUNTS]
+
+
+def turns(players=2, rules="standard"):
+    games = [after(moves, players, rules, seed=moves) for moves in (0, 3, 7, 10, 15, 22)]
+    games = [game for game in games if not game.is_over]
+    return np.stack([game.observe(game.to_move) for game in games]), np.stack([game.action_mask() for game in games])
+
+
+def scrambled(network):
+    torch.manual_seed(0)
+    for weights in network.parameters():
+        torch.nn.init.normal_(weights, std=0.1)
+    return network
+
+
+def assert_twins_agree(network, observations, masks):
+    expected = network(torch.tensor(observations), torch.tensor(masks))[0].detach().numpy()
+    found = PlacementForward(weights_of(network), network.rules, network.settings)(observations, masks)
+    np.testing.assert_allclose(found[masks == 1], expected[masks == 1], atol=1e-3, rtol=1e-4)
+    assert found[masks == 1].std() > 0.1 and (expected[masks == 0] < -1e8).all()
+
+
+@pytest.mark.parametrize("settings", [{}, {"trunk_layers": 2}, {"patterns": "plain", "width": 64}, {"patterns": "none", "coverage": False}])
+def test_the_forward_pass_without_torch_agrees_with_torch(settings):
+    assert_twins_agree(scrambled(PlacementNetwork(**settings)), *turns())
+
+
+@pytest.mark.parametrize("rules", sg.PRESETS)
+@pytest.mark.parametrize("players", PLAYERS)
+def test_ppo_plays_as_its_torch_network_would(rules, players):
+    model = model_of("ppo")
+    set_weights(network := PlacementNetwork(rules, **model.settings), model.weights)
+    assert_twins_agree(network, *turns(players, rules))
+
+
+@pytest.mark.parametrize("rules", sg.PRESETS)
+@pytest.mark.parametrize("players", PLAYERS)
+def test_masters_compiled_values_agree_with_torch(rules, players):
+    weights, game = model_of("master").weights, after(5, players, rules)
+    turn = silvergold_agents.load("master", players, rules)._read(game.observe(game.to_move), game.action_mask())
+    value_turn(turn.root, card_table(game.rules), pack_weights(weights), turn.moves, found := new_prospects())
+    samples = np.zeros(len(turn.actions), experience.SAMPLE)
+    samples["game"], samples["action"] = turn.root[0], turn.actions
+    set_weights(network := ValueNetwork(), weights)
+    outputs = network(experience.encode(samples, np.arange(len(samples)), game.rules)).detach()
+    expected = torch.cat([outputs[:, :1].sigmoid(), outputs[:, 1:] * POINTS_SCALE], dim=1)
+    np.testing.assert_allclose(found[: len(samples)], expected, atol=1e-3)
+
+
+def test_compiled_island_pooling_and_its_gradient_agree_with_plain_torch():
+    network, rules = scrambled(ValueNetwork()), sg.Rules()
+    samples = experience.self_play(pack_weights(weights_of(network)), 2, rules, 1, 0.3, seed=0)
+    islands = experience.encode(samples, np.arange(0, len(samples), 5), rules).islands
+    cells, gates, goals = tables = network.cells, network.gates, network.goals
+    plain = []
+    for island in islands:
+        vectors = cells[island["cell_keys"][: island["first_cell"][-1]]].sum(1).relu()
+        by_goal = torch.stack([part.sum(0) for part in vectors.split(np.diff(island["first_cell"]).tolist())])[:-1]
+        gated = (by_goal * gates[island["goal_keys"][:, 0]] + goals[island["goal_keys"]].sum(1)).relu()
+        plain.append(torch.cat([gated.sum(0) * POOL_SCALE, vectors.sum(0) * POOL_SCALE, torch.tensor(island["facts"])]))
+    results = PoolIslands.apply(islands, *tables), torch.stack(plain)
+    direction = torch.randn(results[0].shape)
+    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
+    torch.testing.assert_close(*(torch.autograd.grad(result, tables, direction) for result in results), atol=1e-4, rtol=1e-4)
+
+
+def test_compiled_bags_and_their_gradient_agree_with_embedding_bag():
+    table, direction = torch.randn(10, 64, requires_grad=True), torch.randn(4, 64)
+    keys, starts = np.array([1, 1, 9, 0, 4, 1], np.int32), np.array([0, 3, 3, 5, 6])
+    expected = functional.embedding_bag(torch.tensor(keys).long(), table, torch.tensor(starts[:-1]), mode="sum")
+    results = sum_bags(table, keys, starts), expected
+    torch.testing.assert_close(*results)
+    torch.testing.assert_close(*(torch.autograd.grad(result, table, direction) for result in results))
+
+
+def changes_of(game, action):
+    inputs = encode(game.observe(game.to_move)[None], game.action_mask()[None], game.rules, Settings())
+    return dict(zip(NAMES, inputs.changes[inputs.actions.tolist().index(action)], strict=True))
+
+
+def test_the_outlook_sees_a_goal_completed_and_one_walled_in():
+    game = typed_game(player("baa./~~bb", hand=["I3"]), drawn="I2")
+    changes = changes_of(game, covering(game, "b1 c1"))
+    expected = {"score": 4, "open_goals": -1, "dead_points": 3, "isolated": 1, "free_cells": -2, "hand_cards_that_fit": -1}
+    assert {name: changes[name] for name in expected} == expected
+
+
+@pytest.mark.parametrize("rules", sg.PRESETS)
+def test_the_outlooks_change_of_score_is_the_games(rules):
+    game = after(9, rules=rules)
+    for action in game.legal_actions():
+        (played := game.clone()).play(action)
+        assert changes_of(game, action)["score"] == played.scores()[game.to_move] - game.scores()[game.to_move]
+
+
+def test_a_turned_or_mirrored_island_gets_the_same_logits():
+    network, data = scrambled(PlacementNetwork()), sg.Game(1, seed=2).to_dict()
+    grid, found = np.array([list(row) for row in data["players"][0]["island"]]), []
+    for image in (grid, np.rot90(grid), grid[::-1]):
+        entry = data["players"][0] | {"island": ["".join(row) for row in image]}
+        game = sg.Game.from_dict(position(entry, drawn=data["drawn"], deck=data["deck"]))
+        found.append(network.score_moves(game.observe(0)[None]).logits.sort().values)
+    torch.testing.assert_close(found[1:], [found[0]] * 2, atol=1e-4, rtol=1e-4)
+
+
+def test_the_critic_gives_a_move_the_same_value_alone_and_among_all():
+    scores = scrambled(PlacementNetwork()).score_moves(*turns())
+    last = scores.first_move[1:] - 1
+    torch.testing.assert_close(scores.judge(last), scores.judge(np.arange(len(scores.logits)))[last], atol=1e-4, rtol=1e-4)

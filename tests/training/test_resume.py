@@ -1,0 +1,132 @@
+import errno
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import yaml
+from safetensors.numpy import load_file
+
+import silvergold_agents
+from own_training import tiny
+from silvergold_training import train
+from silvergold_training.folder import RunFolder
+
+SUPPORT = Path(__file__).parents[1] / "support"
+STORED_RUN = Path(__file__).parents[1] / "formats" / "run-1"
+
+
+def outcome(run):
+    """The weights' bytes, and the metrics without their seconds."""
+    rows = [line.split(",") for line in (run / "metrics.csv").read_text().splitlines()]
+    return (run / "model.safetensors").read_bytes(), [row[:1] + row[2:] for row in rows]
+
+
+def steps_saved(run):
+    return RunFolder(run).read_checkpoint()[1]["learner"]["steps"]
+
+
+def start(folder, *arguments):
+    command = [sys.executable, "-m", "silvergold_app", "train", *arguments]
+    return subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True, env={**os.environ, "PYTHONPATH": str(SUPPORT)})
+
+
+def wait_for_steps(process, run, steps):
+    while not (run / "checkpoint.safetensors").exists() or steps_saved(run) < steps:
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.01)
+
+
+def fill_the_disk_after(monkeypatch, writes):
+    allowed = iter(range(writes))
+
+    def fsync(descriptor):
+        if next(allowed, None) is None:
+            os.ftruncate(descriptor, 10)
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fsync)
+
+
+def test_a_run_that_is_killed_and_interrupted_ends_with_the_same_weights_bit_for_bit(tmp_path):
+    config = tiny(steps=12_800, opponent="pool", checkpoint_seconds=0, **{"evaluation.every": 4000})
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config.to_dict()))
+    run = tmp_path / "runs" / "ppo-1"
+
+    with start(tmp_path, "config.yaml") as killed:
+        wait_for_steps(killed, run, 1000)
+        killed.kill()
+    with start(tmp_path, "--resume") as interrupted:
+        wait_for_steps(interrupted, run, steps_saved(run) + 1000)
+        interrupted.send_signal(signal.SIGINT)
+        said = interrupted.stderr.read()
+    assert interrupted.returncode == 130 and steps_saved(run) < config.steps
+    assert f"silvergold train --resume --out {Path('runs/ppo-1')}" in said and "Traceback" not in said
+
+    train(out=run, resume=True, quiet=True)
+    assert outcome(run) == outcome(train(config.changed({"checkpoint_seconds": 99}), tmp_path / "through", quiet=True))
+
+
+@pytest.mark.parametrize(
+    ("changes", "writes"),
+    [
+        ({}, 2),
+        ({}, 9),
+        ({"opponent": "random", "players": 3}, 8),
+        ({"network": "own_training:Network"}, 10),
+        ({"players": [1, 4], "rules": ["collect", "choose"]}, 11),
+    ],
+)
+def test_a_full_disk_leaves_the_last_checkpoint_whole(changes, writes, tmp_path, monkeypatch):
+    config, run = tiny(checkpoint_seconds=0, **changes), tmp_path / "full"
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space left"):
+        fill_the_disk_after(patch, writes)
+        train(config, run, quiet=True)
+    assert not list(run.glob(".*"))
+    assert writes == 2 or 0 < steps_saved(run) < config.steps
+    train(out=run, resume=True, quiet=True)
+    assert outcome(run) == outcome(train(config, tmp_path / "through", quiet=True))
+
+
+def test_a_run_is_never_overwritten_unasked(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    first = outcome(train(tiny(), tmp_path, quiet=True))
+    with pytest.raises(ValueError, match="already holds a run"):
+        train(tiny(seed=1), tmp_path)
+    with pytest.raises(ValueError, match="has seed 0, not 1"):
+        train(tiny(seed=1), tmp_path, resume=True)
+    assert outcome(train(out=tmp_path, resume=True, quiet=True)) == first
+    assert outcome(train(tiny(seed=1), tmp_path, overwrite=True, quiet=True))[0] != first[0]
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_two_processes_cannot_train_in_one_folder(tmp_path):
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(tiny(steps=10**9, checkpoint_seconds=0).to_dict()))
+    with start(tmp_path, "config.yaml", "--out", "run") as running:
+        try:
+            wait_for_steps(running, tmp_path / "run", 1)
+            with pytest.raises(ValueError, match="another process is training"):
+                train(out=tmp_path / "run", resume=True)
+        finally:
+            running.kill()
+
+
+def test_resuming_nothing_or_a_damaged_checkpoint_is_explained(tmp_path):
+    with pytest.raises(ValueError, match="no run to resume"):
+        train(out=tmp_path, resume=True)
+    checkpoint = train(tiny(), tmp_path, quiet=True) / "checkpoint.safetensors"
+    checkpoint.write_bytes(checkpoint.read_bytes()[:5000])
+    with pytest.raises(ValueError, match=r"checkpoint.safetensors: it is cut off"):
+        train(out=tmp_path, resume=True)
+
+
+def test_a_stored_run_of_format_1_opens_and_resumes(tmp_path):
+    run = Path(shutil.copytree(STORED_RUN, tmp_path / "run"))
+    silvergold_agents.load(run)
+    assert load_file(run / "checkpoint.safetensors") and steps_saved(run) == 40
+    train(out=run, resume=True, quiet=True)
+    assert steps_saved(run) == 80
