@@ -234,6 +234,16 @@ def test_hint_undo_reload_save_and_load(visit, tmp_path):
     check_position()
 
 
+def test_a_long_wait_is_explained_until_it_ends(visit):
+    page, held = visit(FIELD), []
+    page.route("**/hint", lambda route: held.append(route))
+    button(page, "Hint").click()
+    expect(page.get_by_role("alert")).to_contain_text("Still working")
+    held[0].continue_()
+    expect(page.locator(".advice")).to_have_count(3)
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
 def test_a_file_that_is_no_game_says_why(visit, complaints):
     page = visit()
     page.locator("[type=file]").set_input_files({"name": "a.json", "mimeType": "text/plain", "buffer": b'{"a": '})

@@ -3,7 +3,7 @@ import { iconButton } from "./icons.js";
 import { isolated, knows, t } from "./language.js";
 
 const RETRY_MS = 1000;
-const PATIENCE_MS = 2500;
+const PATIENCE_MS = 4000;
 const banner = document.getElementById("alert");
 
 export class Refusal extends Error {
@@ -26,10 +26,19 @@ export function report(error, lead = "error.invalid") {
   showAlert(t(key, { cause: isolated(error.message) }));
 }
 
+// Explains a long wait, which on a first run is the engine being compiled.
+async function patiently(answer) {
+  const apology = setTimeout(() => banner.hasChildNodes() || showAlert(t("preparing")), PATIENCE_MS);
+  await answer;
+  clearTimeout(apology);
+  if (banner.firstChild?.textContent === t("preparing")) clearAlert();
+  return answer;
+}
+
 // Waits for a stopped server to come back. A repeated move is harmless, since it names the revision it was made at.
 async function request(path, options) {
   for (let waited = false; ; waited = true) {
-    const response = await fetch(`api/${path}`, options).catch(() => null);
+    const response = await patiently(fetch(`api/${path}`, options).catch(() => null));
     if (response) {
       if (waited) clearAlert();
       const data = await response.json().catch(() => ({ kind: "invalid", message: response.statusText }));
@@ -53,13 +62,11 @@ export async function openGame(makeGame, lead) {
   if (opening) return;
   opening = true;
   document.body.classList.add("busy");
-  const apology = setTimeout(() => banner.hasChildNodes() || showAlert(t("preparing")), PATIENCE_MS);
   try {
     location.hash = `#/game/${(await makeGame()).id}`;
   } catch (error) {
     report(error, lead);
   } finally {
-    clearTimeout(apology);
     opening = false;
     document.body.classList.remove("busy");
   }

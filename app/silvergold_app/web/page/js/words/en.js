@@ -209,7 +209,7 @@ export default {
   "model.worse": "Well played! {name} scored {count} less.",
   "model.same": "{name} scored exactly the same.",
 
-  preparing: "Getting the game ready for this computer. Only the first time takes this long.",
+  preparing: "Still working. The first game on a computer has a few long waits while it gets ready.",
   "error.invalid": "That did not work: {cause}",
   "error.file": "That file cannot be loaded: {cause}",
   "error.disk": "The game could not be written to disk: {cause}",
