@@ -2,7 +2,8 @@
 
     python benchmarks/speed.py
 
-Choosing the actions is left out of the time. Each figure is the median of interleaved repeats. Run it on an idle machine.
+Choosing the actions is left out of the time. Each figure is the median of interleaved repeats.
+Run it on an idle machine.
 """
 
 import functools

@@ -1,1 +1,51 @@
-steps: 3_000_000
+# PPO self-play in the standard two-player game, in under five minutes. Every key is here, at its default:
+# a config of your own needs only the keys that it changes.
+
+players: 2              # 1 to 4. With a list here or under rules, one network learns every combination
+rules: standard         # a preset, a rules file, or the keys of one
+steps: 2_000_000        # moves by the learner, in any seat; rounded up to whole rollouts
+seed: 0
+opponent: self          # self, pool, or any agent's name
+start_from: null        # a run folder, a model file or ppo, whose weights to begin with; the network must be the same
+device: auto            # auto, cpu, cuda or mps
+threads: 1              # torch's
+checkpoint_seconds: 30
+
+network:                # or module:Class, for a network of your own
+  width: 32             # of a move's vector; a multiple of 32
+  game_width: 64
+  critic_width: 64      # a multiple of 32
+  trunk_layers: 0       # residual 3x3 layers over the island
+  patterns: symmetric   # the 3x3 surroundings of cells: symmetric, plain or none
+  coverage: true        # the counts that ask which cards could cover which cells
+
+reward:
+  score: 0.02           # for each point that a move gains
+  outcome: 1.0          # times the outcome reward, from -1 to 1
+  function: null        # module:name of your own function, in place of those two
+
+ppo:
+  games: 256            # played at once
+  moves: 32             # in each game, for one rollout
+  minibatch: 256
+  epochs: 1
+  learning_rate: 3e-3
+  schedule: linear      # linear takes the learning rate and the entropy bonus down to 0; or constant
+  gamma: 1.0
+  gae_lambda: 0.6
+  luck: 0.25            # the weight, in an advantage, of what happened beyond the critic's opinion of the move
+  prune: 0.001          # learning skips moves less likely than this times the likeliest
+  clip: 0.2
+  entropy: 0.01
+  value_weight: 2.0
+  max_grad_norm: 0.5
+
+pool:                   # for opponent: pool
+  size: 8               # past selves that are kept
+  every: 100_000        # steps between them
+  share: 0.5            # of the games; the rest are self-play
+
+evaluation:
+  every: 250_000        # steps
+  games: 500            # against each opponent, on tuning deals
+  opponents: [greedy, heuristic]

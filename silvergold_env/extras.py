@@ -15,5 +15,5 @@ def require(extra: str, purpose: str, only: str | None = None) -> None:
         if importlib.util.find_spec(module) is None:
             command = f'pip install ".[{extra}]"'
             raise ValueError(
-                f"{purpose} needs {module}, from the {extra!r} extra. In the project\'s folder, run: {command}"
+                f"{purpose} needs {module}, from the {extra!r} extra. In the project's folder, run: {command}"
             )

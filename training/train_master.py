@@ -90,7 +90,7 @@ def train(out: Path, moves: int, seed: int, reports: int, deals: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("out", type=Path, help="the model file to write")
-    parser.add_argument("--moves", type=float, default=50e6)
+    parser.add_argument("--moves", type=float, default=22e6)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--reports", type=int, default=20, help="how often to save and to play the heuristic")
     parser.add_argument("--deals", type=int, default=1000, help="for each report")

@@ -34,5 +34,5 @@ def add_to_rows(table: np.ndarray, keys: np.ndarray, starts: np.ndarray, gradien
 
 def sum_bags(table: np.ndarray, keys: np.ndarray, starts: np.ndarray) -> np.ndarray:
     sums = np.empty((len(starts) - 1, table.shape[1]), np.float32)
-    _sum_bags(np.require(table, np.float32, "CW"), keys, starts, sums)
+    _sum_bags(np.require(table, np.float32, ("C", "W")), keys, starts, sums)
     return sums

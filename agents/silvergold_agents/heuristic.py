@@ -21,7 +21,7 @@ from silvergold_agents.moves import (
 )
 from silvergold_agents.terrain import dead_ends, isolated, perimeter, single_cell_card_remains
 from silvergold_env.engine.bits import EMPTY, FULL
-from silvergold_env.engine.compiler import kernel, routine
+from silvergold_env.engine.compiler import kernel, routine, widened
 from silvergold_env.engine.lanes import LANES, Lanes, count_each, each, load, store, where_any
 from silvergold_env.engine.records import MAX_GOALS, Record
 from silvergold_env.engine.turn import goal_scores, is_over, play
@@ -123,7 +123,7 @@ def play_out(game: Record, cards: Record, weights: np.ndarray, moves: Record) ->
         list_legal_moves(game, cards, moves)
         if moves.count > 1:
             judge_moves(game, cards, weights[game.to_move], moves)
-        play(game, cards, np.int64(moves.action[best_move(moves)]))
+        play(game, cards, widened(moves.action[best_move(moves)]))
 
 
 @kernel

@@ -48,9 +48,9 @@ def read_turns(observations: ArrayLike, masks: ArrayLike) -> tuple[np.ndarray, n
             f"masks must be numbers of shape ({len(observations)}, {ACTIONS}), not {masks.dtype} of shape {masks.shape}"
         )
     masks = masks if masks.dtype == np.int8 else masks.astype(bool, copy=False).view(np.int8)
-    return np.require(observations, np.int8, "CW"), np.require(masks, np.int8, "CW")
+    return np.require(observations, np.int8, ("C", "W")), np.require(masks, np.int8, ("C", "W"))
 
 
-def refuse_empty_masks(moves_in_each: np.ndarray) -> None:
+def refuse_empty_masks(moves_in_each: np.ndarray | np.bool) -> None:
     if not moves_in_each.all():
         raise ValueError(f"mask {moves_in_each.argmin()} allows no action: ask only the mover of a game in progress")

@@ -10,7 +10,7 @@ from silvergold_agents.interface import Advice, read_turns, refuse_empty_masks
 from silvergold_agents.moves import read_turn, workspace
 from silvergold_env import fields
 from silvergold_env.engine.bits import scratch
-from silvergold_env.engine.compiler import kernel, routine
+from silvergold_env.engine.compiler import kernel, routine, widened
 from silvergold_env.engine.rebuild import deal_unseen
 from silvergold_env.engine.records import Record
 from silvergold_env.engine.rewards import share
@@ -52,7 +52,7 @@ def _read_legal_turn(
     read_turn(planes, mask, cards[0], root[0], moves[0])
     legal = True
     for index in range(moves[0].count):
-        legal &= is_legal(root[0], cards[0], np.int64(moves[0].action[index]))
+        legal &= is_legal(root[0], cards[0], widened(moves[0].action[index]))
     return legal
 
 

@@ -24,9 +24,11 @@ _LENGTH_BYTES = 8
 
 Table = tuple[int, Rules]  # a number of players, and their rules
 
+_warned_of: set[tuple[str, int, Rules]] = set()
+
 
 def write_tensors(path: files.PathLike, tensors: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> None:
-    arrays = {name: np.require(array, requirements="C") for name, array in tensors.items()}
+    arrays = {name: np.require(array, requirements=("C",)) for name, array in tensors.items()}
     files.write_atomically(path, safetensors.numpy.save(arrays, {_METADATA_KEY: json.dumps(header)}))
 
 
@@ -100,11 +102,12 @@ class ModelFile:
         rules = Rules.load(rules)
         with fields.within(self.name):
             agent = self._make_agent(players, rules, seed)
-        if not any(players == trained and _play_alike(rules, known) for trained, known in self.trained_for):
-            _say_once(
-                f"{self.name} was not trained for {players} player(s) under {rules.preset or 'these'} rules: "
-                "it plays legally, but may play badly."
-            )
+        is_known = any(players == trained and _play_alike(rules, known) for trained, known in self.trained_for)
+        if not is_known and (self.name, players, rules) not in _warned_of:
+            _warned_of.add((self.name, players, rules))
+            table = f"{players} player{'s' * (players > 1)} under {rules.preset or 'these'} rules"
+            message = f"{self.name} was not trained for {table}: it plays legally, but may play badly."
+            warnings.warn(message, UntrainedRulesWarning, stacklevel=3)
         return agent
 
     def _make_agent(self, players: int, rules: Rules, seed: int | None) -> Agent:
@@ -124,11 +127,11 @@ class ModelFile:
                 PlacementForward(self._weights_of_shapes(weight_shapes(settings)), rules, settings), rules, seed
             )
         extras.require("train", "a model with its own network", only="torch")
-        from silvergold_agents.network import build_own_network, logits_function, set_weights
+        from silvergold_agents.network import Logits, build_own_network, set_weights
 
         network = build_own_network(self.network or "", players, rules)
         set_weights(network, self.weights)
-        return PolicyAgent(logits_function(network), rules, seed)
+        return PolicyAgent(Logits(network), rules, seed)
 
     def _weights_of_shapes(self, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, np.ndarray]:
         """Kernels index the weights, so each must have just the shape that they expect."""
@@ -146,12 +149,3 @@ def _read_table(value: Any) -> Table:
 def _play_alike(rules: Rules, other: Rules) -> bool:
     """An observation does not show who began."""
     return rules == other or rules.to_dict() | {"first_player": 0} == other.to_dict() | {"first_player": 0}
-
-
-_said: set[str] = set()
-
-
-def _say_once(message: str) -> None:
-    if message not in _said:
-        _said.add(message)
-        warnings.warn(message, UntrainedRulesWarning, stacklevel=4)

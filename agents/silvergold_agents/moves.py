@@ -4,7 +4,7 @@ import numpy as np
 
 from silvergold_agents.interface import refuse_empty_masks
 from silvergold_env.engine.bits import CELLS, EMPTY, scratch
-from silvergold_env.engine.compiler import routine
+from silvergold_env.engine.compiler import routine, widened
 from silvergold_env.engine.lanes import LANES, Lanes, count_each, where_any
 from silvergold_env.engine.observe import list_actions
 from silvergold_env.engine.rebuild import read_mask, read_observation
@@ -42,8 +42,8 @@ def checked(actions: np.ndarray) -> np.ndarray:
 def fill_in(game: Record, cards: Record, moves: Record) -> None:
     """Complete a list of which only the actions are set."""
     for index in range(moves.count):
-        action = np.int64(moves.action[index])
-        card = NO_CARD if action == STRIKE else card_in(game, np.int64(game.to_move), slot_of(action))
+        action = widened(moves.action[index])
+        card = NO_CARD if action == STRIKE else card_in(game, widened(game.to_move), slot_of(action))
         moves.card[index] = card
         moves.cells[index] = EMPTY if card == NO_CARD else cells_of(cards, card, action)
         moves.from_hand[index] = ORIENTATIONS * CELLS <= action < STRIKE

@@ -33,7 +33,8 @@ class _SumBags(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, gradients: Tensor) -> tuple[Tensor, None, None]:
         table = torch.zeros(context.shape)
-        bags.add_to_rows(table.numpy(), *context.bags, gradients.contiguous().numpy())
+        keys, starts = context.bags
+        bags.add_to_rows(table.numpy(), keys, starts, gradients.contiguous().numpy())
         return table, None, None
 
 
@@ -79,8 +80,8 @@ class MoveScores(NamedTuple):
         shifted = self.logits - self.max_by_game(self.logits.detach()).index_select(0, self.games)
         return shifted - self.sum_by_game(shifted.exp()).log().index_select(0, self.games)
 
-    def all_logits(self) -> Tensor:
-        logits = self.logits.new_full((self.size, ACTIONS), FORBIDDEN)
+    def all_logits(self, forbidden: float = FORBIDDEN) -> Tensor:
+        logits = self.logits.new_full((self.size, ACTIONS), forbidden)
         return logits.index_put((self.games, self.actions), self.logits)
 
 
@@ -201,9 +202,7 @@ def score_moves(network: nn.Module, observations: Tensor | np.ndarray, masks: Te
     games, actions = allowed.nonzero(as_tuple=True)
     first_move = np.searchsorted(games.cpu().numpy(), np.arange(len(planes) + 1))
     values = result[1].reshape(-1)[games]  # its critic knows turns and not moves, so every move gets the turn's value
-    return MoveScores(
-        games, actions, result[0][games, actions], first_move, lambda moves: values[moves]
-    )
+    return MoveScores(games, actions, result[0][games, actions], first_move, lambda moves: values[moves])
 
 
 def build_own_network(reference: str, players: int, rules: Rules) -> nn.Module:
@@ -227,17 +226,15 @@ def set_weights(network: nn.Module, weights: Mapping[str, np.ndarray]) -> None:
         raise ValueError(f"the weights do not fit {type(network).__name__}: {' '.join(str(error).split())}") from None
 
 
-def logits_function(network: nn.Module) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+class Logits:
     """A network as `PolicyAgent` wants it."""
-    return _Logits(network)
 
-
-class _Logits(NamedTuple):
-    network: nn.Module
+    def __init__(self, network: nn.Module) -> None:
+        self.network = network
 
     def __call__(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         was_training = self.network.training
         with torch.no_grad():
-            logits = score_moves(self.network.eval(), observations, masks).all_logits()
+            logits = score_moves(self.network.eval(), observations, masks).all_logits(-torch.inf)
         self.network.train(was_training)
         return logits.cpu().numpy()

@@ -11,7 +11,7 @@ import numpy as np
 from silvergold_agents.moves import goal_progress
 from silvergold_agents.terrain import beside_two, dead_ends, isolated, perimeter
 from silvergold_env.engine.bits import CELLS, beside, moved_down, moved_left, moved_right, moved_up
-from silvergold_env.engine.compiler import routine
+from silvergold_env.engine.compiler import routine, widened
 from silvergold_env.engine.lanes import LANES, Lanes, count_each, each, load, store, where_any
 from silvergold_env.engine.rebuild import count_unseen
 from silvergold_env.engine.records import (
@@ -110,7 +110,7 @@ SURVEY = np.dtype(
 @routine
 def count_cards(game: Record, survey: Record) -> None:
     """Begin a survey with the cards that the mover cannot see."""
-    total = count_unseen(game, np.int64(game.to_move), survey.unseen)
+    total = count_unseen(game, widened(game.to_move), survey.unseen)
     seen = given = 0
     for card in range(MAX_SHAPES):
         seen += survey.unseen[card]
@@ -172,8 +172,8 @@ def _survey_unseen(game: Record, cards: Record, free: Lanes, survey: Record) -> 
             _add_odds(survey.digits, coverable, survey.odds[card])
             odds_of_a_fit += where_any(coverable) & survey.odds[card]
             by_any |= coverable
-            by_three_or_more |= coverable & -np.int64(cards.size[card] >= 3)
-            by_four_or_more |= coverable & -np.int64(cards.size[card] >= 4)
+            by_three_or_more |= coverable & -widened(cards.size[card] >= 3)
+            by_four_or_more |= coverable & -widened(cards.size[card] >= 4)
     return by_any, by_three_or_more, by_four_or_more, odds_of_a_fit
 
 
@@ -185,11 +185,11 @@ def _survey_hand(
     by_hand = hand_cards = hand_cells = fitting = each(0)
     drawn = max(game.drawn, 0)
     for place in range(HAND_SIZE):
-        card = np.int64(game.seats[seat].hand[place] if game.hand_rule != DRAWN_ONLY else NO_CARD)
+        card = widened(game.seats[seat].hand[place] if game.hand_rule != DRAWN_ONLY else NO_CARD)
         store(survey.held, place * LANES, each(NO_CARD))
         if card != NO_CARD and seat == game.to_move:
             kept = where_any(slot_played ^ (place + 1))
-            swapped = ~kept & -np.int64(game.hand_rule == CHOOSE)
+            swapped = ~kept & -widened(game.hand_rule == CHOOSE)
             coverable = (kept & load(survey.reach, card * LANES)) | (swapped & load(survey.reach, drawn * LANES))
             store(survey.held, place * LANES, (kept & card) | (swapped & drawn) | ~(kept | swapped))
             by_hand |= coverable
@@ -206,7 +206,7 @@ def _survey_goal_cards(player: Record, cards: Record, survey: Record) -> tuple[L
     """Under `collect`, mark the goals whose card fits nowhere or has too few copies, and count for the others."""
     goal_cards = goal_cells = short = room = each(0)
     for goal in range(MAX_GOALS):
-        card = np.int64(player.goal_card[goal])
+        card = widened(player.goal_card[goal])
         if card == NO_CARD:
             continue
         needed, coverable, in_hand = load(survey.left, goal * LANES), load(survey.reach, card * LANES), each(0)
@@ -287,7 +287,7 @@ def write_outlook(game: Record, seat: int, cards: Record, move: tuple[Lanes, Lan
         count_each(wanted & ~by_three_or_more),
     )
     store(counts, 0, odds_of_a_fit)
-    place = _put(counts, np.int64(1), hand_counts + card_counts + goal_counts)
+    place = _put(counts, widened(1), hand_counts + card_counts + goal_counts)
     place = _put(counts, place, _survey_land(player, free, wanted) + beyond)
     for step in _ODDS_STEPS:
         hard = wanted & ~_odds_at_least(survey.digits, step)
@@ -302,7 +302,7 @@ def survey_moves(game: Record, cards: Record, moves: Record, start: int, survey:
     """The mover's outlook after each of eight moves of a list."""
     slots = where_any(load(moves.from_hand, start)) & (load(moves.action, start) >> _SLOT_SHIFT)
     write_outlook(
-        game, np.int64(game.to_move), cards, (load(moves.cells, start), load(moves.card, start), slots), survey
+        game, widened(game.to_move), cards, (load(moves.cells, start), load(moves.card, start), slots), survey
     )
 
 

@@ -1,6 +1,7 @@
 """Numbers for what surrounds a cell. Surroundings that are turned or mirrored copies can share a number."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -65,6 +66,6 @@ def _ring_bits(board: Board, cell: int) -> Board:
 
 
 @routine
-def ring_pattern(free: Board, wanted: Board, cell: int) -> int:
+def ring_pattern(free: Board, wanted: Board, cell: int) -> Any:
     """The 3x3 cells around one, each a digit: 0 blocked, 1 free, 2 free and wanted."""
     return _BITS_AS_DIGITS[_ring_bits(free, cell)] + _BITS_AS_DIGITS[_ring_bits(wanted & free, cell)]

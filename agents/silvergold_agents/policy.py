@@ -7,7 +7,7 @@ import numpy as np
 from silvergold_agents.interface import read_turns, refuse_empty_masks
 from silvergold_agents.lookahead import PROSPECTS, LookaheadAgent, Turn, add_result, imagine
 from silvergold_env.batch import GameBatch
-from silvergold_env.engine.compiler import kernel
+from silvergold_env.engine.compiler import kernel, widened
 from silvergold_env.engine.records import GAME
 from silvergold_env.game import Game
 from silvergold_env.rules import RulesLike
@@ -25,11 +25,14 @@ def _imagine_all(root: np.ndarray, seed: np.uint64, first: int, games: np.ndarra
 @kernel
 def _add_results(games: np.ndarray, prospects: np.ndarray) -> None:
     for index in range(len(games)):
-        add_result(games[index], np.int64(0), prospects[index])
+        add_result(games[index], widened(0), prospects[index])
 
 
 class PolicyAgent(LookaheadAgent):
-    """Plays without search. Only `analyse` looks ahead: it plays each move out, with the network in every seat."""
+    """Plays without search. Only `analyse` looks ahead: it plays each move out, with the network in every seat.
+
+    `logits` gives (n, 2049) for observations and masks, minus infinity where a mask forbids.
+    """
 
     def __init__(
         self, logits: Callable[[np.ndarray, np.ndarray], np.ndarray], rules: RulesLike, seed: int | None = 0
@@ -43,8 +46,7 @@ class PolicyAgent(LookaheadAgent):
         actions = np.empty(len(masks), np.int64)
         for start in range(0, len(masks), _GAMES_AT_ONCE):
             part = slice(start, start + _GAMES_AT_ONCE)
-            logits = np.nan_to_num(self._logits(observations[part], masks[part]), copy=False)
-            actions[part] = np.where(masks[part], logits, -np.inf).argmax(axis=1)
+            actions[part] = self._logits(observations[part], masks[part]).argmax(axis=1)
         return actions
 
     def _rank(self, turn: Turn, top: int) -> np.ndarray:

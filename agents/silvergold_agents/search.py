@@ -8,7 +8,7 @@ from silvergold_agents.heuristic import judge_moves, play_out, weights_for
 from silvergold_agents.lookahead import PROSPECTS, LookaheadAgent, Turn, add_result, imagine
 from silvergold_agents.moves import workspace
 from silvergold_env import fields
-from silvergold_env.engine.compiler import kernel
+from silvergold_env.engine.compiler import kernel, widened
 from silvergold_env.engine.records import MAX_PLAYERS
 from silvergold_env.engine.turn import play
 from silvergold_env.rules import RulesLike
@@ -40,7 +40,7 @@ def _play_out_each(
             imagine(root, seed, deal, game)
             play(game[0], cards[0], actions[index])
             play_out(game[0], cards[0], weights, moves[0])
-            add_result(game[0], np.int64(0), totals[index])
+            add_result(game[0], widened(0), totals[index])
 
 
 class SearchAgent(LookaheadAgent):

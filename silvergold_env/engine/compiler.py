@@ -10,23 +10,21 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels never allocate, so reference counting is off: it would cost an atomic operation for every array view.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_REORDERED_SUMS = {"contract", "reassoc", "nsz"}
+
+# Numba compiles a routine anew for each width of integer, and for each constant, that it is called with.
+widened = cast(Callable[[Any], int], np.int64)
 
 
 def routine(function: Function) -> Function:
     """Compile a function that only other compiled code calls."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
-
-
-def float_routine(function: Function) -> Function:
-    """A `routine` whose sums may be reordered, which lets LLVM vectorise them."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, fastmath=_REORDERED_SUMS, **_OPTIONS)(function))
 
 
 def kernel(function: Function) -> Function:

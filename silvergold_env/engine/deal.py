@@ -18,7 +18,7 @@ from silvergold_env.engine.bits import (
     scratch,
     without_lowest,
 )
-from silvergold_env.engine.compiler import routine
+from silvergold_env.engine.compiler import routine, widened
 from silvergold_env.engine.records import COVER, HAND_SIZE, MAX_GOALS, MAX_SHAPES, NO_CARD, NOBODY, Record
 from silvergold_env.engine.rng import below, mix, pick_to_front
 from silvergold_env.engine.turn import begin_turn, take_top_card
@@ -65,7 +65,7 @@ def pick_goal_cards(rng: np.ndarray, player: Record, setup: Record) -> None:
         if setup.copies[card]:
             kinds[in_deck] = card
             in_deck += 1
-    pick_to_front(rng, kinds, in_deck, np.int64(setup.goals))
+    pick_to_front(rng, kinds, in_deck, widened(setup.goals))
     for goal in range(setup.goals):
         player.goal_card[goal] = kinds[goal]
 

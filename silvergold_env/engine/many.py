@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from silvergold_env.engine.bits import scratch
-from silvergold_env.engine.compiler import kernel, routine
+from silvergold_env.engine.compiler import kernel, routine, widened
 from silvergold_env.engine.deal import deal
 from silvergold_env.engine.observe import write_mask, write_observation
 from silvergold_env.engine.records import ACTIONS, POSES, Record
@@ -26,7 +26,7 @@ def deal_next(game: Record, setup: Record, islands: np.ndarray, rng: np.ndarray)
 @routine
 def show_mover(game: Record, cards: Record, planes: np.ndarray, mask: np.ndarray) -> int:
     positions = scratch(POSES, np.uint64)
-    write_observation(game, cards, np.int64(game.to_move), planes)
+    write_observation(game, cards, widened(game.to_move), planes)
     write_mask(positions, find_moves(game, cards, positions), mask)
     return game.to_move
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from silvergold_env.engine import layout
 from silvergold_env.engine.bits import CELLS, EMPTY, SIDE, lowest_cell, spread, without_lowest
-from silvergold_env.engine.compiler import routine
+from silvergold_env.engine.compiler import routine, widened
 from silvergold_env.engine.lanes import LANES, load, store
 from silvergold_env.engine.records import (
     DRAWN_SLOT,
@@ -78,7 +78,7 @@ def write_observation(game: Record, cards: Record, observer: int, planes: np.nda
 
 @routine
 def write_state(game: Record, cards: Record, planes: np.ndarray) -> None:
-    write_observation(game, cards, np.int64(0), planes)
+    write_observation(game, cards, widened(0), planes)
     hands = planes[game.players * layout.PLANES_PER_SEAT + layout.PLANES_SHARED :]
     secrets = hands[(game.players - 1) * HAND_SIZE :]
     for plane in range(layout.PLANES_SECRET):

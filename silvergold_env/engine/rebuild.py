@@ -9,7 +9,7 @@ import numpy as np
 
 from silvergold_env.engine import layout
 from silvergold_env.engine.bits import CELLS, gather, moved_left, moved_up, scratch
-from silvergold_env.engine.compiler import routine
+from silvergold_env.engine.compiler import routine, widened
 from silvergold_env.engine.deal import shuffle_deck
 from silvergold_env.engine.lanes import LANES, load, total
 from silvergold_env.engine.observe import list_actions
@@ -32,7 +32,7 @@ from silvergold_env.engine.turn import goal_scores, take_top_card
 
 @routine
 def _within(value: int, high: int) -> Any:
-    return np.int64(min(max(value, 0), high))
+    return widened(min(max(value, 0), high))
 
 
 @routine
@@ -47,11 +47,11 @@ def read_seat(planes: np.ndarray, player: Record) -> None:
         player.symbols[goal] = gather(planes[layout.GOAL + goal]) & player.land
         player.number[goal] = max(table[layout.NUMBER + goal], 0)
         player.progress[goal] = min(max(table[layout.PROGRESS + goal], 0), player.number[goal])
-        player.goal_card[goal] = _within(table[layout.GOAL_CARD + goal], np.int64(MAX_SHAPES)) - 1
+        player.goal_card[goal] = _within(table[layout.GOAL_CARD + goal], widened(MAX_SHAPES)) - 1
     player.score = total(goal_scores(load(player.number, 0), load(player.progress, 0)))
     for place_in_hand in range(HAND_SIZE):
         player.hand[place_in_hand] = 0 if place_in_hand < table[layout.CARDS_IN_HAND] else NO_CARD
-    player.strikes = _within(table[layout.STRIKES], np.int64(MAX_COUNT))
+    player.strikes = _within(table[layout.STRIKES], widened(MAX_COUNT))
 
 
 @routine
@@ -66,18 +66,18 @@ def read_observation(planes: np.ndarray, game: Record) -> None:
     table = planes[players * layout.PLANES_PER_SEAT + layout.SHARED_COUNTS].flat
     game.players = players
     game.dealt = False
-    game.goal_rule = _within(table[layout.GOAL_RULE], np.int64(COLLECT))
-    game.hand_rule = _within(table[layout.HAND_RULE], np.int64(DRAWN_ONLY))
+    game.goal_rule = _within(table[layout.GOAL_RULE], widened(COLLECT))
+    game.hand_rule = _within(table[layout.HAND_RULE], widened(DRAWN_ONLY))
     game.to_move = _within(table[layout.TO_MOVE], players - 1)
     game.finisher = _within(table[layout.FINISHER], players) - 1
-    game.drawn = _within(table[layout.SLOT_CARD + DRAWN_SLOT], np.int64(MAX_SHAPES)) - 1
+    game.drawn = _within(table[layout.SLOT_CARD + DRAWN_SLOT], widened(MAX_SHAPES)) - 1
     unseen = 0
     for card in range(MAX_SHAPES):
         game.hidden[card] = _within(table[layout.UNSEEN + card], MAX_CARDS - unseen)
         unseen += game.hidden[card]
     game.deck_size = _within(table[layout.DECK_SIZE], unseen)
     for place_in_hand in range(HAND_SIZE):
-        card = _within(table[layout.SLOT_CARD + 1 + place_in_hand], np.int64(MAX_SHAPES)) - 1
+        card = _within(table[layout.SLOT_CARD + 1 + place_in_hand], widened(MAX_SHAPES)) - 1
         game.seats[0].hand[place_in_hand] = card
         if card != NO_CARD:
             game.hidden[card] += 1
@@ -99,7 +99,7 @@ def count_unseen(game: Record, seat: int, unseen: np.ndarray) -> int:
 def deal_unseen(rng: np.ndarray, game: Record) -> None:
     """Shuffle the cards that seat 0 cannot see into the deck and the other hands."""
     unseen = scratch(MAX_SHAPES, np.int8)
-    count_unseen(game, np.int64(0), unseen)
+    count_unseen(game, widened(0), unseen)
     shuffle_deck(rng, game, unseen)
     for seat in range(1, game.players):
         hand = game.seats[seat].hand

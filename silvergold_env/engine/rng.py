@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from silvergold_env.engine.compiler import routine
+from silvergold_env.engine.compiler import routine, widened
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
@@ -36,7 +36,7 @@ def next_bits(rng: np.ndarray) -> Any:
 @routine
 def below(rng: np.ndarray, bound: int) -> Any:
     """A uniform integer from 0 to `bound - 1`. The bias is under `bound / 2**32`."""
-    return np.int64(((next_bits(rng) >> _HALF) * np.uint64(bound)) >> _HALF)
+    return widened(((next_bits(rng) >> _HALF) * np.uint64(bound)) >> _HALF)
 
 
 @routine

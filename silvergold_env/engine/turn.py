@@ -15,7 +15,7 @@ from silvergold_env.engine.bits import (
     moved_up,
     scratch,
 )
-from silvergold_env.engine.compiler import routine
+from silvergold_env.engine.compiler import routine, widened
 from silvergold_env.engine.lanes import Lanes, count_each, each, load, store, total, union, where_any
 from silvergold_env.engine.records import (
     CHOOSE,
@@ -48,14 +48,14 @@ def slot_of(action: int) -> int:
 
 @routine
 def card_in(game: Record, seat: int, slot: int) -> Any:
-    return np.int64(game.drawn if slot == DRAWN_SLOT else game.seats[seat].hand[slot - 1])
+    return widened(game.drawn if slot == DRAWN_SLOT else game.seats[seat].hand[slot - 1])
 
 
 @routine
 def playable_card(game: Record, slot: int) -> Any:
     """The mover's card in a slot, if `hand_rule` lets it be placed."""
     if is_over(game) or (game.hand_rule == DRAWN_ONLY and slot != DRAWN_SLOT):
-        return np.int64(NO_CARD)
+        return widened(NO_CARD)
     return card_in(game, game.to_move, slot)
 
 
@@ -180,7 +180,7 @@ def spend_hand_card(game: Record, player: Record, slot: int) -> None:
 @routine
 def play(game: Record, cards: Record, action: int) -> None:
     """Make a legal move, then begin the next turn or end the game."""
-    seat = np.int64(game.to_move)
+    seat = widened(game.to_move)
     mover = game.seats[seat]
     if action == STRIKE:
         mover.strikes = min(mover.strikes + 1, MAX_COUNT)

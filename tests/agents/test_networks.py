@@ -5,9 +5,9 @@ from torch.nn import functional
 
 import silvergold_agents
 import silvergold_env as sg
-from silvergold_agents.master.value import POINTS_SCALE, POOL_SCALE, new_prospects, pack_weights
-from silvergold_agents.master.agent import value_turn
 from silvergold_agents.loading import model_of
+from silvergold_agents.master.agent import value_turn
+from silvergold_agents.master.value import POINTS_SCALE, POOL_SCALE, new_prospects, pack_weights
 from silvergold_agents.network import PlacementNetwork, set_weights, sum_bags, weights_of
 from silvergold_agents.outlook import COUNTS
 from silvergold_agents.placement.forward import PlacementForward
@@ -40,7 +40,9 @@ def assert_twins_agree(network, observations, masks):
     assert found[masks == 1].std() > 0.1 and (expected[masks == 0] < -1e8).all()
 
 
-@pytest.mark.parametrize("settings", [{}, {"trunk_layers": 2}, {"patterns": "plain", "width": 64}, {"patterns": "none", "coverage": False}])
+@pytest.mark.parametrize(
+    "settings", [{}, {"trunk_layers": 2}, {"patterns": "plain", "width": 64}, {"patterns": "none", "coverage": False}]
+)
 def test_the_forward_pass_without_torch_agrees_with_torch(settings):
     assert_twins_agree(scrambled(PlacementNetwork(**settings)), *turns())
 
@@ -81,7 +83,9 @@ def test_compiled_island_pooling_and_its_gradient_agree_with_plain_torch():
     results = PoolIslands.apply(islands, *tables), torch.stack(plain)
     direction = torch.randn(results[0].shape)
     torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
-    torch.testing.assert_close(*(torch.autograd.grad(result, tables, direction) for result in results), atol=1e-4, rtol=1e-4)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(result, tables, direction) for result in results), atol=1e-4, rtol=1e-4
+    )
 
 
 def test_compiled_bags_and_their_gradient_agree_with_embedding_bag():
@@ -101,7 +105,14 @@ def changes_of(game, action):
 def test_the_outlook_sees_a_goal_completed_and_one_walled_in():
     game = typed_game(player("baa./~~bb", hand=["I3"]), drawn="I2")
     changes = changes_of(game, covering(game, "b1 c1"))
-    expected = {"score": 4, "open_goals": -1, "dead_points": 3, "isolated": 1, "free_cells": -2, "hand_cards_that_fit": -1}
+    expected = {
+        "score": 4,
+        "open_goals": -1,
+        "dead_points": 3,
+        "isolated": 1,
+        "free_cells": -2,
+        "hand_cards_that_fit": -1,
+    }
     assert {name: changes[name] for name in expected} == expected
 
 
@@ -126,4 +137,6 @@ def test_a_turned_or_mirrored_island_gets_the_same_logits():
 def test_the_critic_gives_a_move_the_same_value_alone_and_among_all():
     scores = scrambled(PlacementNetwork()).score_moves(*turns())
     last = scores.first_move[1:] - 1
-    torch.testing.assert_close(scores.judge(last), scores.judge(np.arange(len(scores.logits)))[last], atol=1e-4, rtol=1e-4)
+    torch.testing.assert_close(
+        scores.judge(last), scores.judge(np.arange(len(scores.logits)))[last], atol=1e-4, rtol=1e-4
+    )

@@ -21,7 +21,9 @@ def tiny(**changes):
 
 class Network(nn.Sequential):
     def __init__(self, players, rules):
-        super().__init__(nn.Flatten(), nn.Linear(np.prod(sg.observation_space(players).shape), 4), nn.Dropout(), nn.Linear(4, 2050))
+        super().__init__(
+            nn.Flatten(), nn.Linear(np.prod(sg.observation_space(players).shape), 4), nn.Dropout(), nn.Linear(4, 2050)
+        )
 
     def forward(self, observations, masks):
         outputs = super().forward(observations)

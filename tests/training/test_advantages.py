@@ -12,7 +12,9 @@ def one_game(rewards, values, seats, done, last_value, last_seat, **options):
 def test_each_seat_is_credited_with_its_own_rewards_and_values():
     # Seat 0 makes the last move, and seat 1 must get its -1 all the same.
     rewards = [[0.1, 0], [0, 0.2], [0.3, 0], [0, 0], [1, -1]]
-    found = one_game(rewards, [0.5, -0.4, 0.6, -0.2, 0.8], [0, 1, 0, 1, 0], [0, 0, 0, 0, 1], 9, 0, gamma=0.9, gae_lambda=0.5)
+    found = one_game(
+        rewards, [0.5, -0.4, 0.6, -0.2, 0.8], [0, 1, 0, 1, 0], [0, 0, 0, 0, 1], 9, 0, gamma=0.9, gae_lambda=0.5
+    )
     move_4 = 1 - 0.8
     move_3 = -1 + 0.2
     move_2 = (0.3 + 0.9 * 0.8 - 0.6) + 0.45 * move_4
@@ -38,7 +40,12 @@ def test_with_one_seat_it_is_stable_baselines3s_gae():
     from stable_baselines3.common.buffers import RolloutBuffer
 
     rng = np.random.default_rng(0)
-    rewards, values, done, last = rng.normal(size=(20, 3)), rng.normal(size=(20, 3)), rng.random((20, 3)) < 0.2, rng.normal(size=3)
+    rewards, values, done, last = (
+        rng.normal(size=(20, 3)),
+        rng.normal(size=(20, 3)),
+        rng.random((20, 3)) < 0.2,
+        rng.normal(size=3),
+    )
     buffer = RolloutBuffer(20, spaces.Discrete(2), spaces.Discrete(2), "cpu", gae_lambda=0.7, gamma=0.9, n_envs=3)
     buffer.rewards[:], buffer.values[:], buffer.episode_starts[1:] = rewards, values, done[:-1]
     buffer.compute_returns_and_advantage(torch.tensor(last), done[-1])

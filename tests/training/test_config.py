@@ -19,13 +19,20 @@ def test_the_default_config_lists_every_key_with_its_default():
         return {key: keys(value) if isinstance(value, dict) else None for key, value in data.items()}
 
     assert Config.load("default") == Config()
-    assert keys(files.read_yaml(shipped_configs()["default"])) == keys(Config().to_dict())
+    assert keys(files.read_yaml(shipped_configs()["default"]) | {"format": 1}) == keys(Config().to_dict())
 
 
 def test_a_config_as_people_save_it_reads_like_a_clean_one(tmp_path):
-    text = 'Steps: 1_000_000\r\nPlayers: "۳"\r\nrules: " Choose "\r\nPPO:\r\n\tlearning_rate: 3e-4\r\nnetwork: {coverage: No}\r\n'
+    text = 'Steps: 1_000_000\r\nPlayers: "۳"\r\nrules: " Choose "\r\n'
+    text += "PPO:\r\n\tlearning_rate: 3e-4\r\nnetwork: {coverage: No}\r\n"
     (path := tmp_path / "my config.yaml").write_bytes(text.encode("utf-16"))
-    clean = {"steps": 10**6, "players": 3, "rules": "choose", "ppo": {"learning_rate": 0.0003}, "network": {"coverage": False}}
+    clean = {
+        "steps": 10**6,
+        "players": 3,
+        "rules": "choose",
+        "ppo": {"learning_rate": 0.0003},
+        "network": {"coverage": False},
+    }
     assert Config.load(path) == Config.load(clean)
 
 

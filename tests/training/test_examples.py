@@ -1,3 +1,4 @@
+import ast
 import json
 import os
 import re
@@ -34,6 +35,11 @@ def test_a_short_run_learns_and_saves_a_model_that_the_arena_opens(tmp_path, exa
     [model] = tmp_path.glob("*.safetensors")
     assert share > 0.6
     assert play_match([model, "greedy"], 100).agents[0].share == pytest.approx(share, abs=0.006)
+
+
+def test_the_training_script_does_the_commands_job(tmp_path):
+    assert share_after_training(tmp_path, "train_ppo.py", 16_000) > 0.6
+    assert (tmp_path / "runs" / "ppo-1" / "learning_curve.png").exists()
 
 
 def test_an_own_network_is_trained_and_opens_in_the_arena_command(tmp_path):
@@ -74,3 +80,20 @@ def test_the_example_agents_entry_point_registers_its_name(tmp_path):
     (installed / "entry_points.txt").write_text(f"[{group}]\nsnug = {entries['snug']}\n")
     code = "import silvergold_agents; print(type(silvergold_agents.load('snug')).__name__)"
     assert python(tmp_path, "-c", code, PYTHONPATH=f"{tmp_path}{os.pathsep}{EXAMPLES}").strip() == "Snug"
+
+
+@pytest.mark.slow
+def test_tuning_from_nothing_finds_that_dead_goals_are_bad(tmp_path):
+    from silvergold_agents.heuristic import FEATURES
+
+    output = python(tmp_path, EXAMPLES / "tune_heuristic.py", "--generations", 10, "--deals", 200)
+    weights = dict(zip(FEATURES, ast.literal_eval(output), strict=True))
+    assert weights["live_progress"] > 0 > weights["dead_points"]
+
+
+@pytest.mark.slow
+def test_a_short_training_of_masters_values_beats_greedy(tmp_path):
+    python(
+        tmp_path, EXAMPLES / "train_master.py", "values.safetensors", "--moves", 150_000, "--reports", 1, "--deals", 5
+    )
+    assert play_match([tmp_path / "values.safetensors", "greedy"], 6).agents[0].margin > 10

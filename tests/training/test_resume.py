@@ -32,7 +32,9 @@ def steps_saved(run):
 
 def start(folder, *arguments):
     command = [sys.executable, "-m", "silvergold_app", "train", *arguments]
-    return subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True, env={**os.environ, "PYTHONPATH": str(SUPPORT)})
+    return subprocess.Popen(
+        command, cwd=folder, stderr=subprocess.PIPE, text=True, env={**os.environ, "PYTHONPATH": str(SUPPORT)}
+    )
 
 
 def wait_for_steps(process, run, steps):

@@ -36,7 +36,9 @@ def learn(config, look=lambda learner: None):
 
 def test_a_short_run_learns_to_beat_greedy_and_leaves_its_record(tmp_path):
     command = ["train", "--steps", "4e4", "--out", "my run", "--set", "evaluation.games=200", "--set", "ppo.games=64"]
-    done = subprocess.run([sys.executable, "-m", "silvergold_app", *command], cwd=tmp_path, capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "silvergold_app", *command], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
     run = tmp_path / "my run"
     first, *_, last = metrics(run)
     assert float(first["share/greedy"]) < 0.9 < float(last["share/greedy"])
@@ -50,7 +52,9 @@ def test_a_short_run_learns_to_beat_greedy_and_leaves_its_record(tmp_path):
     assert np.array(Image.open(run / "learning_curve.png")).std() > 10
 
 
-@pytest.mark.parametrize(("rules", "players"), [*zip(sg.PRESETS, PLAYERS, strict=True), (sg.Rules(shapes={"dot": "#"}, deck={"dot": 20}), 2)])
+@pytest.mark.parametrize(
+    ("rules", "players"), [*zip(sg.PRESETS, PLAYERS, strict=True), (sg.Rules(shapes={"dot": "#"}, deck={"dot": 20}), 2)]
+)
 def test_every_preset_and_table_size_trains(rules, players, tmp_path):
     run = train(tiny(rules=rules, players=players), tmp_path, quiet=True)
     assert model_of(str(run)).trained_for == [(players, sg.Rules.load(rules))]
@@ -70,7 +74,10 @@ def test_a_smaller_table_in_a_mixed_run_looks_to_the_network_as_it_does_alone():
 @pytest.mark.parametrize("opponent", ["self", "pool", "greedy"])
 def test_the_learner_sits_in_every_seat_about_equally(opponent):
     seats = []
-    learn(tiny(players=3, opponent=opponent, steps=6400), lambda learner: seats.append(learner.ppo.rollout_buffer.seats.copy()))
+    learn(
+        tiny(players=3, opponent=opponent, steps=6400),
+        lambda learner: seats.append(learner.ppo.rollout_buffer.seats.copy()),
+    )
     assert np.bincount(np.ravel(seats[1:])) / np.size(seats[1:]) == pytest.approx([1 / 3] * 3, abs=0.05)
 
 
@@ -90,7 +97,9 @@ def test_the_pool_keeps_the_newest_past_selves_and_seats_them_at_its_share_of_ga
 
 
 def test_with_full_luck_the_advantages_and_returns_are_those_of_the_rewards():
-    buffer = learn(tiny(players=1, steps=1600, **{"ppo.moves": 100, "ppo.luck": 1, "ppo.gae_lambda": 1})).ppo.rollout_buffer
+    buffer = learn(
+        tiny(players=1, steps=1600, **{"ppo.moves": 100, "ppo.luck": 1, "ppo.gae_lambda": 1})
+    ).ppo.rollout_buffer
     end = buffer.done[:, 0].argmax() + 1
     # Later moves' opinions have a mean of 0 under the policy, so they are taken out of the return as noise.
     expected = buffer.rewards[:end, 0, 0].sum() - (buffer.values - buffer.turn_values)[1:end, 0].sum()
@@ -115,20 +124,31 @@ def test_the_schedules_fall_to_the_last_rollouts_share():
 
 def test_a_run_uses_its_own_thread_count_and_leaves_global_state_alone(tmp_path, monkeypatch):
     def state():
-        return torch.get_num_threads(), torch.get_rng_state().tolist(), np.random.get_state()[1].tolist(), random.getstate()  # noqa: NPY002
+        return (
+            torch.get_num_threads(),
+            torch.get_rng_state().tolist(),
+            np.random.get_state()[1].tolist(),  # noqa: NPY002
+            random.getstate(),
+        )
 
     counts, before = set(), state()
-    monkeypatch.setattr(own_training, "pay_one_number", lambda step: counts.add(torch.get_num_threads()) or step.outcomes)
+    monkeypatch.setattr(
+        own_training, "pay_one_number", lambda step: counts.add(torch.get_num_threads()) or step.outcomes
+    )
     train(tiny(threads=3, **{"reward.function": "own_training:pay_one_number"}), tmp_path, quiet=True)
     assert counts == {3} and state() == before
 
 
 def test_a_reward_function_is_told_each_step_and_decides_the_rewards():
     own_training.STEPS.clear()
-    buffer = learn(tiny(steps=960, **{"ppo.moves": 60, "reward.function": "own_training:pay_for_strikes"})).ppo.rollout_buffer
+    buffer = learn(
+        tiny(steps=960, **{"ppo.moves": 60, "reward.function": "own_training:pay_for_strikes"})
+    ).ppo.rollout_buffer
     assert buffer.rewards.sum() == (buffer.actions == sg.STRIKE).sum() > 0
     end = buffer.done[:, 0].argmax()
-    assert (sum(step.score_changes[0] for step in own_training.STEPS[: end + 1]) - 52 == own_training.STEPS[end].scores[0]).all()
+    assert (
+        sum(step.score_changes[0] for step in own_training.STEPS[: end + 1]) - 52 == own_training.STEPS[end].scores[0]
+    ).all()
     with pytest.raises(ValueError, match=r"pay_one_number must return finite numbers of shape \(games, players\)"):
         learn(tiny(**{"reward.function": "own_training:pay_one_number"}))
 
@@ -137,13 +157,18 @@ def test_a_model_with_its_own_network_opens_only_when_that_is_named_again(tmp_pa
     run = train(tiny(network="own_training:Network"), tmp_path, quiet=True)
     with pytest.raises(ValueError, match=r"own_training:Network.*name it again"):
         silvergold_agents.load(run)
-    agents = {"argument": silvergold_agents.load(run, network="own_training:Network"), "name": f"{run}@own_training:Network"}
+    agents = {
+        "argument": silvergold_agents.load(run, network="own_training:Network"),
+        "name": f"{run}@own_training:Network",
+    }
     assert play_match(agents, 8).agents[0].share == 0.5
 
 
 def test_a_run_can_start_from_another_models_weights(tmp_path):
     shipped = model_of("ppo")
-    run = train(tiny(start_from="ppo", network=shipped.settings, **{"ppo.learning_rate": 0}), tmp_path / "a", quiet=True)
+    run = train(
+        tiny(start_from="ppo", network=shipped.settings, **{"ppo.learning_rate": 0}), tmp_path / "a", quiet=True
+    )
     assert all(np.array_equal(array, shipped.weights[name]) for name, array in model_of(str(run)).weights.items())
 
 

@@ -90,8 +90,8 @@ class _Checked:
 
 @dataclasses.dataclass(frozen=True)
 class Reward(_Checked):
-    score: float = _setting(0.033, _real())
-    outcome: float = _setting(0.5, _real())
+    score: float = _setting(0.02, _real())
+    outcome: float = _setting(1.0, _real())
     function: str | None = _setting(None, _optional(_name))
 
 
@@ -101,15 +101,15 @@ class PPO(_Checked):
     moves: int = _setting(32, _whole(MAX_PLAYERS + 1))  # a seat needs two turns in a rollout to learn from one
     minibatch: int = _setting(256, _whole(2))
     epochs: int = _setting(1, _whole(1))
-    learning_rate: float = _setting(4e-3, _real(0))
+    learning_rate: float = _setting(3e-3, _real(0))
     schedule: str = _setting("linear", _one_of("linear", "constant"))
     gamma: float = _setting(1.0, _real(0, 1))
-    gae_lambda: float = _setting(0.8, _real(0, 1))
-    luck: float = _setting(0.1, _real(0, 1))
+    gae_lambda: float = _setting(0.6, _real(0, 1))
+    luck: float = _setting(0.25, _real(0, 1))
     prune: float = _setting(0.001, _real(0, 0.1))
     clip: float = _setting(0.2, _real(0))
     entropy: float = _setting(0.01, _real(0))
-    value_weight: float = _setting(0.5, _real(0))
+    value_weight: float = _setting(2.0, _real(0))
     max_grad_norm: float = _setting(0.5, _real(0))
 
 
@@ -133,7 +133,7 @@ class Config(_Checked):
 
     players: tuple[int, ...] = _setting((2,), _several(_whole(1, MAX_PLAYERS)))
     rules: tuple[Rules, ...] = _setting(("standard",), _several(_rules))
-    steps: int = _setting(3_000_000, _whole(1))
+    steps: int = _setting(2_000_000, _whole(1))
     seed: int = _setting(0, lambda value, key: read_seed(fields.whole_number(value, key)))
     opponent: str = _setting(SELF, lambda value, key: fields.match(value, (SELF, POOL)) or _name(value, key))
     start_from: str | None = _setting(None, _optional(_name))

@@ -26,7 +26,7 @@ class Evaluator:
             self._opponents = {name: resolve(name) for name in config.evaluation.opponents}
 
     def __call__(self, agent: Agent) -> dict[str, float]:
-        results = {}
+        results: dict[str, float] = {}
         alone = play_deals([agent], self._seeds, self.rules) if self.players == 1 else None
         for name, factory in self._opponents.items():
             opponent = factory(players=self.players, rules=self.rules, seed=0)

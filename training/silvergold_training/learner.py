@@ -12,7 +12,7 @@ from torch import nn
 from silvergold_agents.interface import Agent
 from silvergold_agents.loading import model_of, resolve
 from silvergold_agents.models import ModelFile
-from silvergold_agents.network import PlacementNetwork, build_own_network, logits_function, set_weights, weights_of
+from silvergold_agents.network import Logits, PlacementNetwork, build_own_network, set_weights, weights_of
 from silvergold_agents.policy import PolicyAgent
 from silvergold_env import fields
 from silvergold_env.rules import Rules
@@ -80,7 +80,7 @@ class Learner:
                 set_weights(self.network, model_of(self.config.start_from, own).weights)
 
     def agent(self, rules: Rules) -> Agent:
-        return PolicyAgent(logits_function(self.network), rules)
+        return PolicyAgent(Logits(self.network), rules)
 
     def model(self) -> ModelFile:
         reference = self.config.network if isinstance(self.config.network, str) else None
@@ -109,7 +109,7 @@ class Learner:
                     self.steps,
                 )
             set_weights(self._past_self, self._pool[seed % len(self._pool)])
-            self.tables.seat_opponents(lambda _, rules: PolicyAgent(logits_function(self._past_self), rules))
+            self.tables.seat_opponents(lambda _, rules: PolicyAgent(Logits(self._past_self), rules))
 
     def state(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         """Arrays, and data for JSON."""

@@ -93,7 +93,7 @@ class PlacementPolicy(MaskableActorCriticPolicy):
     def predict_values(self, obs: Any) -> Tensor:
         return self._score(obs, None).values()[:, None]
 
-    def _predict(self, observation: Any, deterministic: bool = False, action_masks: Any = None) -> Tensor:  # type: ignore[override]
+    def _predict(self, observation: Any, deterministic: bool = False, action_masks: Any = None) -> Tensor:
         return self(observation, deterministic, action_masks)[0]
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:

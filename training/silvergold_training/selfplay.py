@@ -54,7 +54,7 @@ class SeatBuffer(RolloutBuffer):
     def reset(self) -> None:
         moves, games = self.buffer_size, self.n_envs
         # One more turn than moves: the turn after the rollout gives the values to bootstrap from.
-        self.observations = np.zeros((moves + 1, games, *self.obs_shape), np.int8)  # type: ignore[arg-type]
+        self.observations = np.zeros((moves + 1, games, *self.obs_shape), np.int8)
         self.masks = np.zeros((moves + 1, games, ACTIONS), np.int8)
         self.seats = np.zeros((moves + 1, games), np.int64)
         self.actions = np.zeros((moves, games), np.int64)
@@ -80,11 +80,8 @@ class SeatBuffer(RolloutBuffer):
             chosen = np.divmod(part, self.n_envs)
             numbers = (self.actions, self.values, self.log_probs, self.advantages, self.returns)
             # Planes and masks stay on the CPU, where our network computes its inputs.
-            yield MaskableRolloutBufferSamples(
-                torch.from_numpy(self.observations[chosen]),
-                *(self.to_torch(array[chosen]) for array in numbers),  # type: ignore[call-arg]
-                action_masks=torch.from_numpy(self.masks[chosen]),
-            )
+            planes, masks = torch.from_numpy(self.observations[chosen]), torch.from_numpy(self.masks[chosen])
+            yield MaskableRolloutBufferSamples._make([planes, *(self.to_torch(row[chosen]) for row in numbers), masks])
 
 
 class SelfPlayPPO(MaskablePPO):

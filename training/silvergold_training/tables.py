@@ -1,5 +1,6 @@
 """The games that a learner trains on: who sits where, and what each move pays."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -99,10 +100,12 @@ class Tables(VecEnv):
 
     def __init__(self, config: Config) -> None:
         self.players = max(config.players)
-        self._parts = np.array_split(np.arange(config.ppo.games), len(config.tables))
+        listed = Counter(config.tables)
+        ends = np.cumsum(list(listed.values())) * config.ppo.games // listed.total()
+        self._parts = np.split(np.arange(config.ppo.games), ends[:-1])
         self.tables = [
             Table(len(part), players, rules, derive_seed(config.seed, "table", index), config)
-            for index, (part, (players, rules)) in enumerate(zip(self._parts, config.tables, strict=True))
+            for index, (part, (players, rules)) in enumerate(zip(self._parts, listed, strict=True))
         ]
         super().__init__(config.ppo.games, observation_space(self.players), spaces.Discrete(ACTIONS))
 

@@ -17,10 +17,10 @@ from silvergold_agents.master.value import (
 )
 from silvergold_agents.moves import is_last_move, workspace
 from silvergold_env import fields
-from silvergold_env.engine.compiler import kernel, routine
+from silvergold_env.engine.compiler import kernel, routine, widened
 from silvergold_env.engine.lanes import load, total, where_any
 from silvergold_env.engine.observe import hand_size
-from silvergold_env.engine.records import DRAWN_SLOT, HAND_SIZE, RESERVE, STRIKE, Record
+from silvergold_env.engine.records import ACTIONS, DRAWN_SLOT, HAND_SIZE, RESERVE, STRIKE, Record
 from silvergold_env.engine.turn import card_in, cells_of, is_over, open_goals, play, progress_after, slot_of
 from silvergold_env.rules import RulesLike
 from silvergold_env.tables import card_table
@@ -28,6 +28,7 @@ from silvergold_env.tables import card_table
 # How many of the heuristic's best moves the network judges inside a simulation.
 _OWN_CANDIDATES, _OTHERS_CANDIDATES = 8, 3
 _DEALS_FOR_A_CHANCE = 96
+_HOPELESS = 0.15  # a move that the network puts this far behind the best is not searched
 
 
 @routine
@@ -39,7 +40,7 @@ def _play_in_step(game: Record, cards: Record, action: int) -> None:
     """
     if action != STRIKE:
         mover, slot = game.seats[game.to_move], slot_of(action)
-        card = card_in(game, np.int64(game.to_move), slot)
+        card = card_in(game, widened(game.to_move), slot)
         progress = progress_after(mover, game.goal_rule, card, cells_of(cards, card, action))
         completed = open_goals(mover) - total(where_any(load(mover.number, 0) - progress) & 1)
         room = HAND_SIZE - hand_size(mover) + (slot != DRAWN_SLOT and game.hand_rule == RESERVE)
@@ -68,8 +69,8 @@ def _play_on(game: Record, cards: Record, brains: tuple, depth: int, work: tuple
             for index in range(PROSPECTS):
                 totals[index] += prospects[best, index]
             return
-        _play_in_step(game, cards, np.int64(moves.action[best]))
-    add_result(game, np.int64(0), totals)
+        _play_in_step(game, cards, widened(moves.action[best]))
+    add_result(game, widened(0), totals)
 
 
 @kernel
@@ -99,16 +100,16 @@ def value_turn(
 
 
 class MasterAgent(LookaheadAgent):
-    """Tries the network's best `candidates` in `simulations` imagined games, each `depth` of its own turns long."""
+    """Tries the network's best `candidates` in up to `simulations` imagined games, each `depth` of its own turns long."""
 
     def __init__(
         self,
         weights: Mapping[str, np.ndarray],
         rules: RulesLike = "standard",
         seed: int | None = 0,
-        simulations: int = 1536,
+        simulations: int = 2048,
         candidates: int = 8,
-        depth: int = 3,
+        depth: int = 4,
     ) -> None:
         super().__init__(rules, seed, _DEALS_FOR_A_CHANCE)
         self._brains = pack_weights(weights), weights_for(self._rules)
@@ -119,13 +120,12 @@ class MasterAgent(LookaheadAgent):
     def _rank(self, turn: Turn, top: int) -> np.ndarray:
         prospects = new_prospects()
         value_turn(turn.root, card_table(self._rules), self._brains[0], turn.moves, prospects)
-        prospects = prospects[: len(turn.actions)]
-        shortlist = turn.shortlist(
-            prospects[:, CHANCE] + MARGIN_WEIGHT * prospects[:, MARGIN], max(self._candidates, top)
-        )
-        if self._simulations:
-            searched = shortlist[: self._candidates]
-            searched[:] = self._halve(turn, searched, self._simulations, MARGIN_WEIGHT)
+        merits, prospects = np.zeros(ACTIONS), prospects[: len(turn.actions)]
+        merits[turn.actions] = prospects[:, CHANCE] + MARGIN_WEIGHT * prospects[:, MARGIN]
+        shortlist = turn.shortlist(merits[turn.actions], max(self._candidates, top))
+        searched = shortlist[: min(self._candidates, np.sum(merits[shortlist] >= merits[shortlist[0]] - _HOPELESS))]
+        if budget := self._simulations * len(searched) // self._candidates:
+            searched[:] = self._halve(turn, searched, budget, MARGIN_WEIGHT)
         return shortlist[:top]
 
     def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:

@@ -18,7 +18,7 @@ from silvergold_agents.master.inputs import GAME_KEYS, ISLAND_KEYS, write_game_k
 from silvergold_agents.moves import ROOM, is_last_move, keep_best, list_legal_moves
 from silvergold_agents.outlook import SURVEY, count_cards, survey_moves, survey_rival
 from silvergold_env.engine.bits import EMPTY, lowest_cell, scratch, without_lowest
-from silvergold_env.engine.compiler import routine
+from silvergold_env.engine.compiler import routine, widened
 from silvergold_env.engine.lanes import LANES
 from silvergold_env.engine.records import MAX_GOALS, NOBODY, Record
 
@@ -80,7 +80,7 @@ def gate_goal(gates: np.ndarray, goals: np.ndarray, keys: np.ndarray, cells: Flo
 
 @routine
 def pool_island(cells: np.ndarray, gates: np.ndarray, goals: np.ndarray, island: Record, pooled: np.ndarray) -> None:
-    all_cells, all_goals = sum_cells(cells, island, np.int64(MAX_GOALS)), filled(0.0)
+    all_cells, all_goals = sum_cells(cells, island, widened(MAX_GOALS)), filled(0.0)
     for goal in range(MAX_GOALS):
         summed = sum_cells(cells, island, goal)
         all_cells += summed
@@ -119,7 +119,7 @@ def _add_island(sums: tuple, weights: Record, layer: np.ndarray, island: Record)
 @routine
 def _write_prospects(sums: tuple, weights: Record, game_keys: np.ndarray, prospects: np.ndarray) -> None:
     for index in range(GAME_KEYS):
-        sums = _add_row(sums, weights.game, np.int64(game_keys[index]), filled(1.0))
+        sums = _add_row(sums, weights.game, widened(game_keys[index]), filled(1.0))
     hidden, second = scratch(WIDTH, np.float32), load(weights.second_bias, 0)
     for part in range(len(sums)):
         store(hidden, 0, relu(sums[part]))
@@ -145,13 +145,13 @@ def value_moves(game: Record, cards: Record, weights: Record, moves: Record, pro
     shared = filled(0.0), filled(0.0), filled(0.0), filled(0.0)
     rival = survey_rival(game, cards, rivals)
     if rival != NOBODY:
-        write_island(game, rival, EMPTY, rivals, np.int64(0), island)
+        write_island(game, rival, EMPTY, rivals, widened(0), island)
         shared = _add_island(shared, weights, weights.rival, island)
     for move in range(moves.count):
         lane = move % LANES
         if lane == 0:
             survey_moves(game, cards, moves, move, own)
-        write_island(game, np.int64(game.to_move), moves.cells[move], own, lane, island)
+        write_island(game, widened(game.to_move), moves.cells[move], own, lane, island)
         write_game_keys(game, own, lane, rival, rivals, game_keys)
         _write_prospects(_add_island(shared, weights, weights.own, island), weights, game_keys, prospects[move])
 

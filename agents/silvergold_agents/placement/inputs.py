@@ -37,7 +37,7 @@ from silvergold_env.engine.bits import (
     scratch,
     without_lowest,
 )
-from silvergold_env.engine.compiler import kernel, routine
+from silvergold_env.engine.compiler import kernel, routine, widened
 from silvergold_env.engine.lanes import LANES
 from silvergold_env.engine.observe import write_mask
 from silvergold_env.engine.rebuild import read_mask, read_observation
@@ -160,7 +160,9 @@ class Inputs(NamedTuple):
         first_key = np.concatenate([[0], np.cumsum(lengths)])
         keys = self.keys[np.repeat(self.first_key[moves] - first_key[:-1], lengths) + np.arange(first_key[-1])]
         chosen = self.actions[moves], self.cells[moves], self.changes[moves]
-        return Inputs(self.game_facts, self.cell_patterns, np.searchsorted(moves, self.first_move), *chosen, first_key, keys)
+        return Inputs(
+            self.game_facts, self.cell_patterns, np.searchsorted(moves, self.first_move), *chosen, first_key, keys
+        )
 
     def covered_cells(self) -> tuple[np.ndarray, np.ndarray]:
         """Bags of the cells that each move covers, numbered through all the games."""
@@ -246,7 +248,7 @@ def _write_inputs(
         _drop_empty_seats(game)
         count_cards(game, now)
         count_cards(game, after)
-        survey_seat(game, np.int64(0), cards, now)
+        survey_seat(game, widened(0), cards, now)
         _write_facts(game, cards, now, after, facts[index])
         free, wanted = game.seats[0].free, now.wanted[0]
         rest = free

@@ -12,7 +12,7 @@ from silvergold_agents.master.value import list_candidates, most_promising, new_
 from silvergold_agents.moves import fill_in, workspace
 from silvergold_agents.outlook import SURVEY, count_cards, survey_moves, survey_rival
 from silvergold_env.engine.bits import EMPTY, scratch
-from silvergold_env.engine.compiler import kernel, routine
+from silvergold_env.engine.compiler import kernel, routine, widened
 from silvergold_env.engine.many import deal_next
 from silvergold_env.engine.records import GAME, MAX_CARDS, NOBODY, Record
 from silvergold_env.engine.rng import below
@@ -55,15 +55,15 @@ def _play_games(
         deal_next(game, setup[0][0], setup[1], rng)
         first = written
         while not is_over(game):
-            list_candidates(game, cards[0], brains[1], np.int64(CANDIDATES), moves)
+            list_candidates(game, cards[0], brains[1], widened(CANDIDATES), moves)
             value_moves(game, cards[0], brains[0][0], moves, prospects)
             best = most_promising(moves, prospects)
-            chosen = below(rng, moves.count) if below(rng, np.int64(EXPLORES_ONE_IN)) == 0 else best
+            chosen = below(rng, moves.count) if below(rng, widened(EXPLORES_ONE_IN)) == 0 else best
             sample = samples[written]
             sample.game, sample.action, explored[written - first] = game, moves.action[chosen], chosen != best
             for index in range(PROSPECTS):
                 sample.target[index] = prospects[best, index]
-            play(game, cards[0], np.int64(sample.action))
+            play(game, cards[0], widened(sample.action))
             written += 1
         _set_targets(game, samples[first:written], explored, trace)
     return written
@@ -86,7 +86,7 @@ class Inputs(NamedTuple):
 
 @kernel
 def _write_inputs(samples: np.ndarray, chosen: np.ndarray, card_tables: np.ndarray, work: tuple, out: Any) -> None:
-    moves, cards, lane = work[1][0], card_tables[0], np.int64(0)
+    moves, cards, lane = work[1][0], card_tables[0], widened(0)
     islands, game_keys, has_rival = out
     own, rivals = scratch(1, SURVEY)[0], scratch(1, SURVEY)[0]
     for index in range(len(chosen)):
@@ -99,7 +99,7 @@ def _write_inputs(samples: np.ndarray, chosen: np.ndarray, card_tables: np.ndarr
         rival = survey_rival(game, cards, rivals)
         has_rival[index] = rival != NOBODY
         write_game_keys(game, own, lane, rival, rivals, game_keys[index])
-        write_island(game, np.int64(game.to_move), moves.cells[lane], own, lane, islands[2 * index])
+        write_island(game, widened(game.to_move), moves.cells[lane], own, lane, islands[2 * index])
         if rival == NOBODY:
             islands[2 * index + 1] = islands[2 * index]
         else:

@@ -62,15 +62,15 @@ class PoolIslands(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, islands: np.ndarray, *tables: Tensor) -> Tensor:
-        context.inputs = tuple(table.detach().numpy() for table in tables), islands
+        context.tables, context.islands = tuple(table.detach().numpy() for table in tables), islands
         pooled = torch.empty(len(islands), ISLAND)
-        _pool_islands(*context.inputs, pooled.numpy())
+        _pool_islands(context.tables, context.islands, pooled.numpy())
         return pooled
 
     @staticmethod
     def backward(context: Any, by_pooled: Tensor) -> tuple[Tensor | None, ...]:
-        gradients = tuple(np.zeros_like(table) for table in context.inputs[0])
-        _pool_islands_back(*context.inputs, by_pooled.contiguous().numpy(), gradients)
+        gradients = tuple(np.zeros_like(table) for table in context.tables)
+        _pool_islands_back(context.tables, context.islands, by_pooled.contiguous().numpy(), gradients)
         return None, *map(torch.from_numpy, gradients)
 
 
