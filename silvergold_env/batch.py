@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from silvergold_env import fields
 from silvergold_env.engine import many, single
 from silvergold_env.engine.layout import OBSERVATION_SHAPES, STATE_SHAPES
+from silvergold_env.engine.memory import aligned_zeros
 from silvergold_env.engine.records import ACTIONS, GAME
 from silvergold_env.game import Game
 from silvergold_env.options import raises_on_illegal, read_reward, warn_of_forfeit
@@ -20,20 +21,11 @@ from silvergold_env.threads import run_shared, usable_cores
 
 _GAMES_A_THREAD = 256  # with fewer, waking a thread takes longer than playing them
 _GAMES_A_PART = 32
-_CACHE_LINE = 64
 
 
-def _aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
-    """int8 zeros that start on a cache line, so that writing a plane touches one line and not two."""
-    size = int(np.prod(shape))
-    room = np.zeros(size + _CACHE_LINE, np.int8)
-    start = -room.ctypes.data % _CACHE_LINE
-    return room[start : start + size].reshape(shape)
-
-
-def _view(name: str, doc: str) -> Any:
+def _array(name: str, doc: str) -> Any:
     """An array that can be read and written into, but not swapped for one that a kernel would overrun."""
-    return property(lambda batch: batch._arrays[name].view(), doc=doc)
+    return property(lambda batch: batch._arrays[name], doc=doc)
 
 
 class GameBatch:
@@ -43,12 +35,12 @@ class GameBatch:
     number of threads.
     """
 
-    observations = _view("observations", "int8 (n, planes, 8, 8): what each game's next mover sees.")
-    masks = _view("masks", "int8 (n, 2049): each next mover's legal actions.")
-    to_move = _view("to_move", "int64 (n,): each next mover's seat.")
-    rewards = _view("rewards", "float32 (n, players): what the last step paid each seat.")
-    done = _view("done", "bool (n,): the games that the last step ended.")
-    final_scores = _view("final_scores", "int32 (n, players): the scores of the ended game, where done.")
+    observations = _array("observations", "int8 (n, planes, 8, 8): what each game's next mover sees.")
+    masks = _array("masks", "int8 (n, 2049): each next mover's legal actions.")
+    to_move = _array("to_move", "int64 (n,): each next mover's seat.")
+    rewards = _array("rewards", "float32 (n, players): what the last step paid each seat.")
+    done = _array("done", "bool (n,): the games that the last step ended.")
+    final_scores = _array("final_scores", "int32 (n, players): the scores of the ended game, where done.")
 
     def __init__(
         self,
@@ -76,8 +68,8 @@ class GameBatch:
         self._rngs = np.zeros(size, np.uint64)
         self._everywhere = np.ones(size, bool)
         self._arrays = {
-            "observations": _aligned_zeros((size, *OBSERVATION_SHAPES[players])),
-            "masks": np.zeros((size, ACTIONS), np.int8),
+            "observations": aligned_zeros((size, *OBSERVATION_SHAPES[players]), np.int8),
+            "masks": aligned_zeros((size, ACTIONS), np.int8),
             "to_move": np.zeros(size, np.int64),
             "rewards": np.zeros((size, players), np.float32),
             "done": np.zeros(size, bool),

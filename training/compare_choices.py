@@ -25,11 +25,12 @@ CHOICES: dict[str, dict[str, Any]] = {
     "reward: the score alone": {"reward.outcome": 0},
     "reward: the outcome alone": {"reward.score": 0},
     "schedule: constant": {"ppo.schedule": "constant"},
+    "advantages: all of the luck": {"ppo.luck": 1},
     "no pruning": {"ppo.prune": 0},
 }
 
 
-def main(steps: int = 300_000, games: int = 6000, out: Path = Path("runs/choices")) -> None:
+def main(steps: int = 250_000, games: int = 4000, out: Path = Path("runs/choices")) -> None:
     print("| change | setting | share against `heuristic` | difference |\n|---|---|---|---|")
     default = None
     for number, (name, changes) in enumerate(CHOICES.items()):

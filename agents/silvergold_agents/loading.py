@@ -55,6 +55,7 @@ def import_named(reference: str) -> Any:
     # The `silvergold` command, unlike `python`, does not look in the current folder by itself.
     if not module.startswith("silvergold_") and (folder := str(Path.cwd())) not in sys.path:
         sys.path.append(folder)
+    importlib.invalidate_caches()
     try:
         found = functools.reduce(getattr, attribute.split("."), importlib.import_module(module))
     except (ImportError, AttributeError, SyntaxError) as error:

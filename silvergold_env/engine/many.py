@@ -7,6 +7,7 @@ import numpy as np
 from silvergold_env.engine.bits import scratch
 from silvergold_env.engine.compiler import kernel, routine, widened
 from silvergold_env.engine.deal import deal
+from silvergold_env.engine.memory import prefetch_row
 from silvergold_env.engine.observe import write_mask, write_observation
 from silvergold_env.engine.records import ACTIONS, POSES, Record
 from silvergold_env.engine.rewards import pay_forfeit, play_for_rewards
@@ -104,12 +105,15 @@ def step_games(
                 for seat in range(game.players):
                     rewards[index, seat] = 0.0
                 continue
+            prefetch_row(observations, index)
             legal = is_legal(game, cards[0], actions[index])
+            prefetch_row(games, index + 1)
             if legal:
                 play_for_rewards(game, cards[0], actions[index], reward, rewards[index])
             else:
                 pay_forfeit(game, rewards[index])
                 forfeiter[0] = index
+            prefetch_row(masks, index)
             done[index] = is_over(game) or not legal
             if done[index]:
                 for seat in range(game.players):

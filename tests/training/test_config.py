@@ -57,7 +57,7 @@ def test_assignments_reach_into_sections_and_rules():
         ("ppo: {learning_rat: 1}", "ppo: unknown key 'learning_rat'; did you mean 'learning_rate'"),
         ("ppo: {gamma: 1.5}", "ppo: gamma must be from 0 to 1"),
         ("ppo: {clip: .nan}", "clip must be a number"),
-        ("ppo: {games: 1e9}", "games times moves"),
+        ("ppo: {moves: 1e9}", "games times moves"),
         ("ppo: 3", "ppo: it must be a mapping"),
         ("players: 5", "players must be a whole number from 1 to 4"),
         ("players: 4\nrules: {deck: {I2: 12}}", "too small for 4 players"),

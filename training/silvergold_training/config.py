@@ -19,6 +19,7 @@ from silvergold_env.seeds import read_seed
 FORMAT = 1
 SELF, POOL = "self", "pool"
 DEVICES = ("auto", "cpu", "cuda", "mps")
+_MAX_GAMES = 8192  # a checkpoint holds them all as JSON
 _MAX_ROLLOUT = 2**21  # moves; each takes about 4 KB
 
 Reader: TypeAlias = Callable[[Any, str], Any]
@@ -97,7 +98,7 @@ class Reward(_Checked):
 
 @dataclasses.dataclass(frozen=True)
 class PPO(_Checked):
-    games: int = _setting(256, _whole(1))
+    games: int = _setting(256, _whole(1, _MAX_GAMES))
     moves: int = _setting(32, _whole(MAX_PLAYERS + 1))  # a seat needs two turns in a rollout to learn from one
     minibatch: int = _setting(256, _whole(2))
     epochs: int = _setting(1, _whole(1))

@@ -20,6 +20,7 @@ from silvergold_agents.outlook import SURVEY, count_cards, survey_moves, survey_
 from silvergold_env.engine.bits import EMPTY, lowest_cell, scratch, without_lowest
 from silvergold_env.engine.compiler import routine, widened
 from silvergold_env.engine.lanes import LANES
+from silvergold_env.engine.memory import aligned_zeros
 from silvergold_env.engine.records import MAX_GOALS, NOBODY, Record
 
 ISLAND = 2 * WIDTH + inputs.FACTS
@@ -41,13 +42,10 @@ WEIGHT_SHAPES = {
     "output_bias": (PROSPECTS,),
 }
 WEIGHTS = np.dtype([(name, "f4", shape) for name, shape in WEIGHT_SHAPES.items()])
-_CACHE_LINE = 64
 
 
 def pack_weights(weights: Mapping[str, np.ndarray]) -> np.ndarray:
-    """One record that starts on a cache line, so that no row of a table straddles two more than it must."""
-    room = np.zeros(WEIGHTS.itemsize + _CACHE_LINE, np.uint8)
-    packed = room[-room.ctypes.data % _CACHE_LINE :][: WEIGHTS.itemsize].view(WEIGHTS)
+    packed = aligned_zeros((1,), WEIGHTS)
     for name in WEIGHT_SHAPES:
         packed[name] = weights[name]
     return packed
