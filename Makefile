@@ -23,10 +23,10 @@ lint: $(VENV)/.dev
 test-all: lint $(VENV)/.dev $(VENV)/.browser $(VENV)/.peers
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "" $(ARGS)
 
-$(BIN)/python:
+$(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.train $(VENV)/.play $(VENV)/.dev: $(VENV)/.%: setup.cfg constraints.txt | $(BIN)/python
+$(VENV)/.train $(VENV)/.play $(VENV)/.dev: $(VENV)/.%: setup.cfg constraints.txt | $(BIN)/pip
 	@echo "Installing silvergold[$*] into $(VENV); the first time takes a few minutes."
 	$(INSTALL) --editable ".[$*]"
 	touch $@

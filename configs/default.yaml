@@ -3,7 +3,7 @@
 
 players: 2              # 1 to 4. With a list here or under rules, one network learns every combination
 rules: standard         # a preset, a rules file, or the keys of one
-steps: 2_000_000        # moves by the learner, in any seat; rounded up to whole rollouts
+steps: 1_600_000        # moves by the learner, in any seat; rounded up to whole rollouts
 seed: 0
 opponent: self          # self, pool, or any agent's name
 start_from: null        # a run folder, a model file or ppo, whose weights to begin with; the network must be the same
@@ -46,6 +46,6 @@ pool:                   # for opponent: pool
   share: 0.5            # of the games; the rest are self-play
 
 evaluation:
-  every: 250_000        # steps
+  every: 200_000        # steps
   games: 500            # against each opponent, on tuning deals
   opponents: [greedy, heuristic]

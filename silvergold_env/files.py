@@ -33,7 +33,8 @@ def expanded(path: PathLike) -> Path:
 def read_bytes(path: PathLike, limit: int) -> bytes:
     try:
         with expanded(path).open("rb") as file:
-            data = file.read(limit + 1)
+            # Python sets aside all the bytes that are asked for. A pipe has no size, and gets the limit for text.
+            data = file.read(min(limit, max(os.fstat(file.fileno()).st_size, MAX_TEXT_BYTES)) + 1)
     except OSError as error:
         raise ValueError(f"cannot read it: {error.strerror}") from None
     if len(data) > limit:

@@ -81,7 +81,7 @@ def train(out: Path, moves: int, seed: int, reports: int, deals: int) -> None:
                 optimiser.step()
                 if update % 8 == 0:
                     averaged.update_parameters(network)
-            if seen * reports // moves > (seen - len(fresh)) * reports // moves:
+            if seen >= moves or seen * reports // moves > (seen - len(fresh)) * reports // moves:
                 weights = weights_of(averaged.module)
                 ModelFile("afterstate", weights, {"moves": seen, "seed": seed}, TABLES).save(out)
                 print(f"{seen:,} moves, {time.monotonic() - started:.0f} s: {report(weights, deals)}", file=sys.stderr)

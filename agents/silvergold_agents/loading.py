@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from silvergold_agents.interface import Agent
-from silvergold_env import fields
+from silvergold_env import fields, files
 from silvergold_env.rules import Rules, RulesLike
 from silvergold_env.seeds import read_seed
 
@@ -65,6 +65,15 @@ def import_named(reference: str) -> Any:
     return found
 
 
+def call_named(reference: str, **arguments: Any) -> Any:
+    factory = import_named(reference)
+    try:
+        return factory(**arguments)
+    except TypeError as error:
+        wanted = ", ".join(f"{name}=" for name in arguments)
+        raise ValueError(f"calling {reference}({wanted}) failed: {error}") from error
+
+
 @dataclasses.dataclass(frozen=True)
 class _Imported:
     """A factory by name, so that a worker process imports it for itself."""
@@ -72,7 +81,7 @@ class _Imported:
     reference: str
 
     def __call__(self, **options: Any) -> Agent:
-        agent = import_named(self.reference)(**options)
+        agent = call_named(self.reference, **options)
         if not isinstance(agent, Agent):
             raise ValueError(f"{self.reference} returned {fields.quote(agent)}, which has no act(observations, masks)")
         return agent
@@ -95,7 +104,7 @@ def resolve(name: str | os.PathLike[str], network: str | None = None) -> Factory
     text = os.fspath(name)
     if not Path(text).exists() and (with_network := re.fullmatch(f"(.+)@({_REFERENCE})", text)):
         text, network = with_network.groups()
-    if text and Path(text).expanduser().exists():
+    if text and files.expanded(text).exists():
         from silvergold_agents.models import ModelFile
 
         return ModelFile.read(text, network)

@@ -4,7 +4,6 @@ import dataclasses
 import json
 import warnings
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -32,10 +31,12 @@ def write_tensors(path: files.PathLike, tensors: Mapping[str, np.ndarray], heade
     files.write_atomically(path, safetensors.numpy.save(arrays, {_METADATA_KEY: json.dumps(header)}))
 
 
-def read_tensors(path: files.PathLike, newest_format: int) -> tuple[dict[str, np.ndarray], Mapping[str, Any]]:
+def read_tensors(
+    path: files.PathLike, newest_format: int, limit: int = MAX_BYTES
+) -> tuple[dict[str, np.ndarray], Mapping[str, Any]]:
     """The arrays of a file that `write_tensors` wrote, and its header."""
     with fields.within(path):
-        data = files.read_bytes(path, MAX_BYTES)
+        data = files.read_bytes(path, limit)
         try:
             tensors = safetensors.numpy.load(data)
         except (safetensors.SafetensorError, KeyError) as error:
@@ -75,7 +76,7 @@ class ModelFile:
     @classmethod
     def read(cls, location: files.PathLike, network: str | None = None) -> Self:
         """The model in a file or in a run folder."""
-        path = Path(location).expanduser()
+        path = files.expanded(location)
         path = path / MODEL_NAME if path.is_dir() else path
         weights, header = read_tensors(path, FORMAT)
         with fields.within(path):

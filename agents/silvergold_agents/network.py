@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from silvergold_agents import bags
 from silvergold_agents.floats import WIDTH
-from silvergold_agents.loading import import_named
+from silvergold_agents.loading import call_named
 from silvergold_agents.outlook import OUTLOOK, USUAL_SIZES
 from silvergold_agents.placement.forward import ISLAND_SCALE
 from silvergold_agents.placement.inputs import CARD_KEYS, GAME_FACTS, LASTING_FACTS, Inputs, Settings, encode, masks_of
@@ -206,10 +206,7 @@ def score_moves(network: nn.Module, observations: Tensor | np.ndarray, masks: Te
 
 
 def build_own_network(reference: str, players: int, rules: Rules) -> nn.Module:
-    try:
-        network = import_named(reference)(players=players, rules=rules)
-    except TypeError as error:
-        raise ValueError(f"{reference} must take the arguments players= and rules=: {error}") from error
+    network = call_named(reference, players=players, rules=rules)
     if not isinstance(network, nn.Module):
         raise ValueError(f"{reference} must return a torch.nn.Module, not {type(network).__name__}")
     return network

@@ -62,7 +62,9 @@ class SearchAgent(LookaheadAgent):
     def _rank(self, turn: Turn, top: int) -> np.ndarray:
         _judge(turn.root, card_table(self._rules), self._weights, turn.moves)
         shortlist = turn.shortlist(turn.moves[0]["worth"][: len(turn.actions)], max(self._candidates, top))
-        return self._halve(turn, shortlist, self._playouts, _MARGIN_WEIGHT)[:top]
+        searched = shortlist[: self._candidates]
+        searched[:] = self._halve(turn, searched, self._playouts, _MARGIN_WEIGHT)
+        return shortlist[:top]
 
     def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
         totals, cards = np.zeros((len(actions), PROSPECTS)), card_table(self._rules)

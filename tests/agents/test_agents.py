@@ -209,6 +209,7 @@ def test_a_released_agent_never_changes(name, rules, sum_of_actions):
     ("name", "cause"),
     [
         ("heuristc", "did you mean 'heuristic'"),
+        ("~nobody-at-all/run", "no agent, model file or run folder"),
         ("no/such/run", "no agent, model file or run folder"),
         ("no_such_module:agent", "cannot import no_such_module:agent"),
         ("math:pi", "not a function or a class"),

@@ -44,6 +44,7 @@ def test_a_rules_file_is_found_beside_the_config_and_is_stored_with_it(tmp_path)
 
 def test_assignments_reach_into_sections_and_rules():
     changed = Config().changed(read_assignments(["ppo.learning_rate=3e-4", "players=[2, 3]", "rules.hand_rule=drawn"]))
+    assert Config().changed({"rules.goal_rule": "collect"}).rules == (sg.PRESETS["collect"],)
     assert changed.ppo.learning_rate == 0.0003
     assert changed.tables == [(2, sg.PRESETS["rulebook"]), (3, sg.PRESETS["rulebook"])]
 

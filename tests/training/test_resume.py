@@ -106,6 +106,22 @@ def test_a_run_is_never_overwritten_unasked(tmp_path):
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
+def test_a_trained_model_is_not_lost_to_a_run_that_builds_on_it_or_has_no_checkpoint(tmp_path):
+    first = outcome(train(tiny(), tmp_path, quiet=True))
+    for key in ("start_from", "opponent"):
+        with pytest.raises(ValueError, match="would replace the model"):
+            train(tiny(**{key: tmp_path}), tmp_path, overwrite=True)
+    (tmp_path / "checkpoint.safetensors").unlink()
+    with pytest.raises(ValueError, match="no checkpoint"):
+        train(out=tmp_path, resume=True)
+    assert outcome(tmp_path) == first
+
+
+def test_runs_that_start_together_get_a_folder_each(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert [RunFolder.choose(None, resume=False).path.name for _ in range(2)] == ["ppo-1", "ppo-2"]
+
+
 def test_two_processes_cannot_train_in_one_folder(tmp_path):
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(tiny(steps=10**9, checkpoint_seconds=0).to_dict()))
     with start(tmp_path, "config.yaml", "--out", "run") as running:

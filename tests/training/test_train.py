@@ -145,12 +145,11 @@ def test_a_reward_function_is_told_each_step_and_decides_the_rewards():
         tiny(steps=960, **{"ppo.moves": 60, "reward.function": "own_training:pay_for_strikes"})
     ).ppo.rollout_buffer
     assert buffer.rewards.sum() == (buffer.actions == sg.STRIKE).sum() > 0
-    end = buffer.done[:, 0].argmax()
+    end = buffer.done[:, 0].argmax()  # the first call was a trial
     assert (
-        sum(step.score_changes[0] for step in own_training.STEPS[: end + 1]) - 52 == own_training.STEPS[end].scores[0]
+        sum(step.score_changes[0] for step in own_training.STEPS[1 : end + 2]) - 52
+        == own_training.STEPS[end + 1].scores[0]
     ).all()
-    with pytest.raises(ValueError, match=r"pay_one_number must return finite numbers of shape \(games, players\)"):
-        learn(tiny(**{"reward.function": "own_training:pay_one_number"}))
 
 
 def test_a_model_with_its_own_network_opens_only_when_that_is_named_again(tmp_path):
@@ -175,7 +174,10 @@ def test_a_run_can_start_from_another_models_weights(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"start_from": "ppo", "network": {"width": 128}}, "start_from: the weights do not fit"),
+        ({"start_from": "ppo", "network": {"width": 128}}, "start_from: .* add --set network.width=32"),
+        ({"start_from": "master"}, "start_from: the weights do not fit"),
+        ({"opponent": "math:sqrt"}, r"opponent: calling math:sqrt\(players="),
+        ({"reward.function": "own_training:pay_one_number"}, r"must return finite numbers of shape \(games, players\)"),
         ({"start_from": "greedy"}, "start_from: greedy has no weights"),
         ({"opponent": "gredy"}, "opponent: .*did you mean 'greedy'"),
         ({"evaluation.opponents": ["nobody"]}, "evaluation: opponents: no agent"),

@@ -123,7 +123,7 @@ class Pool(_Checked):
 
 @dataclasses.dataclass(frozen=True)
 class Evaluation(_Checked):
-    every: int = _setting(250_000, _whole(1))
+    every: int = _setting(200_000, _whole(1))
     games: int = _setting(500, _whole(1, 1_000_000))
     opponents: tuple[str, ...] = _setting(("greedy", "heuristic"), _several(_name, least=0))
 
@@ -134,7 +134,7 @@ class Config(_Checked):
 
     players: tuple[int, ...] = _setting((2,), _several(_whole(1, MAX_PLAYERS)))
     rules: tuple[Rules, ...] = _setting(("standard",), _several(_rules))
-    steps: int = _setting(2_000_000, _whole(1))
+    steps: int = _setting(1_600_000, _whole(1))
     seed: int = _setting(0, lambda value, key: read_seed(fields.whole_number(value, key)))
     opponent: str = _setting(SELF, lambda value, key: fields.match(value, (SELF, POOL)) or _name(value, key))
     start_from: str | None = _setting(None, _optional(_name))
@@ -197,7 +197,7 @@ class Config(_Checked):
             for section in sections:
                 name = fields.choice(section, "key", place)
                 if name == "rules" and len(self.rules) == 1 and isinstance(place[name], str):
-                    place[name] = self.rules[0].to_dict()
+                    place[name] = {"goal_rule": self.rules[0].goal_rule, "hand_rule": self.rules[0].hand_rule}
                 if not isinstance(place := place[name], dict):
                     raise ValueError(f"{dotted}: {section} has no keys inside it")
             place[fields.match(key, place) or key] = value
@@ -227,7 +227,7 @@ def shipped_configs() -> dict[str, Path]:
 def _find(config: Any) -> Path:
     if not isinstance(config, str | os.PathLike):
         raise ValueError(f"a config must be a Config, a mapping, a name or a path, not {fields.quote(config)}")
-    path, shipped = Path(config).expanduser(), shipped_configs()
+    path, shipped = files.expanded(config), shipped_configs()
     if not path.is_file() and (name := fields.match(str(config).removesuffix(".yaml"), shipped)):
         return shipped[name]
     if not path.exists() and not path.suffix:

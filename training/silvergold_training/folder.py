@@ -3,7 +3,6 @@
 import contextlib
 import csv
 import io
-import itertools
 import os
 import platform
 import shlex
@@ -33,7 +32,7 @@ _LIBRARIES = ("silvergold", "torch", "stable-baselines3", "sb3-contrib", "numba"
 
 class RunFolder:
     def __init__(self, path: files.PathLike) -> None:
-        self.path = Path(path).expanduser()
+        self.path = files.expanded(path)
         self.config = self.path / "config.yaml"
         self.model = self.path / MODEL_NAME
         self.checkpoint = self.path / "checkpoint.safetensors"
@@ -48,11 +47,29 @@ class RunFolder:
         if out is not None:
             return cls(out)
         if not resume:
-            return cls(next(path for number in itertools.count(1) if not (path := RUNS / f"ppo-{number}").exists()))
+            return cls._claim_unused()
         runs = [config.parent for config in RUNS.glob("*/config.yaml")]
         if not runs:
             raise ValueError(f"there is no run to resume in {RUNS}: name its folder with --out")
         return cls(max(runs, key=lambda run: run.stat().st_mtime))
+
+    @classmethod
+    def _claim_unused(cls) -> "RunFolder":
+        """Making the folder claims it, so that runs that start together get one each."""
+        number = 0
+        while True:
+            number += 1
+            RUNS.mkdir(exist_ok=True)
+            with contextlib.suppress(FileExistsError):
+                (path := RUNS / f"ppo-{number}").mkdir()
+                return cls(path)
+
+    def holds(self, name: str | None) -> bool:
+        """Whether an agent's name is this run, or a file of it."""
+        return name is not None and files.expanded(name.rsplit("@", 1)[0]).resolve() in (
+            self.path.resolve(),
+            self.model.resolve(),
+        )
 
     @property
     def quoted(self) -> str:
@@ -86,6 +103,10 @@ class RunFolder:
         files.write_atomically(self.config, yaml.safe_dump(config.to_dict(), sort_keys=False, allow_unicode=True))
 
     def stored_config(self) -> Config:
+        if self.model.exists() and not self.checkpoint.exists():
+            raise ValueError(
+                f"{self.path} has a model but no checkpoint to resume from: start a new run with start_from"
+            )
         if not self.config.is_file():
             raise ValueError(f"there is no run to resume in {self.path}: it has no {self.config.name}")
         return Config.load(self.config)
@@ -108,7 +129,7 @@ class RunFolder:
         write_tensors(self.checkpoint, arrays, {"format": CHECKPOINT_FORMAT, **data})
 
     def read_checkpoint(self) -> tuple[dict[str, np.ndarray], Mapping[str, Any]]:
-        return read_tensors(self.checkpoint, CHECKPOINT_FORMAT)
+        return read_tensors(self.checkpoint, CHECKPOINT_FORMAT, limit=sys.maxsize)
 
     def write_metrics(self, rows: Sequence[Mapping[str, float]]) -> None:
         text = io.StringIO()

@@ -20,7 +20,7 @@ from silvergold_env.seeds import derive_seed
 from silvergold_training.config import POOL, SELF, Config
 from silvergold_training.policy import model_file
 from silvergold_training.selfplay import SelfPlayPPO
-from silvergold_training.tables import Tables
+from silvergold_training.tables import Table, Tables
 
 
 def choose_device(config: Config) -> torch.device:
@@ -68,16 +68,26 @@ class Learner:
         self._past_self: nn.Module = copy.deepcopy(self.network)
         with fields.within("opponent"):
             self._named = None if config.opponent in (SELF, POOL) else resolve(config.opponent)
+            for players, rules in config.tables if self._named else ():
+                self._named(players=players, rules=rules, seed=0)  # type: ignore[misc]
+        # A move in a game that is thrown away shows up a faulty reward function before anything is written.
+        trial = Table(1, *config.tables[0], 0, config.changed({"opponent": SELF}))
+        trial.step(trial.batch.masks.argmax(axis=1))
 
     @property
     def steps(self) -> int:
         return self.ppo.num_timesteps
 
     def take_first_weights(self) -> None:
-        if self.config.start_from is not None:
-            with fields.within("start_from"):
-                own = self.config.network if isinstance(self.config.network, str) else None
-                set_weights(self.network, model_of(self.config.start_from, own).weights)
+        if self.config.start_from is None:
+            return
+        network = self.config.network
+        with fields.within("start_from"):
+            model = model_of(self.config.start_from, network if isinstance(network, str) else None)
+            if model.kind == "placement" and model.settings != vars(network):
+                changes = (f"--set network.{k}={v}" for k, v in model.settings.items() if vars(network).get(k) != v)
+                raise ValueError(f"its network is not the config's: add {' '.join(changes)}")
+            set_weights(self.network, model.weights)
 
     def agent(self, rules: Rules) -> Agent:
         return PolicyAgent(Logits(self.network), rules)

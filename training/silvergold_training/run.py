@@ -13,7 +13,7 @@ import torch
 from torch.utils.tensorboard import SummaryWriter
 
 from silvergold_env import fields, files
-from silvergold_training.config import Config, ConfigLike
+from silvergold_training.config import POOL, SELF, Config, ConfigLike
 from silvergold_training.curve import draw_curve
 from silvergold_training.display import Display
 from silvergold_training.evaluation import Evaluator
@@ -41,16 +41,22 @@ def train(
     """
     if resume and overwrite:
         raise ValueError("a run can be resumed or overwritten, not both")
-    folder = RunFolder.choose(out, resume)
-    config = Config.load(config) if config is not None else folder.stored_config() if resume else Config.load("default")
     if resume:
+        folder = RunFolder.choose(out, resume)
+        config = folder.stored_config() if config is None else Config.load(config)
         _check_same(config, folder.stored_config().to_dict(), folder.config)
+    config = Config.load("default" if config is None else config)
     with _own_torch_state(config.threads):
-        run = _Run(config, folder, resume, quiet)  # all that can be refused comes before the folder is touched
+        run = _Run(config, folder if resume else None, quiet)  # what can be refused comes before a folder is touched
+        folder = folder if resume else RunFolder.choose(out, resume)
+        if folder.holds(config.start_from) or folder.holds(
+            config.opponent if config.opponent not in (SELF, POOL) else None
+        ):
+            raise ValueError(f"the run would replace the model in {folder.path} that it needs: choose another --out")
         with folder.locked():
             if not resume:
                 folder.begin(config, overwrite)
-            run.finish()
+            run.finish(folder)
     return folder.path
 
 
@@ -97,14 +103,14 @@ def _polite_interrupts() -> Iterator[threading.Event]:
 
 
 class _Run:
-    def __init__(self, config: Config, folder: RunFolder, resume: bool, quiet: bool) -> None:
-        self._config, self._folder = config, folder
+    def __init__(self, config: Config, resumed: RunFolder | None, quiet: bool) -> None:
+        self._config = config
         self._learner, self._evaluate = Learner(config), Evaluator(config)
         self._rows: list[dict[str, float]] = []
         self._pending: list[dict[str, float]] = []  # of the rollouts since the last row
         self._seen_at, seconds = -1, 0.0
-        if resume and folder.checkpoint.exists():
-            seconds = self._restore()
+        if resumed and resumed.checkpoint.exists():
+            seconds = self._restore(resumed)
         else:
             self._learner.take_first_weights()
         self._started = time.monotonic() - seconds
@@ -112,19 +118,19 @@ class _Run:
         self._first_row = None if self._rows else self._evaluation()
         self._display = Display(config, self._learner.steps, quiet)
 
-    def _restore(self) -> float:
-        arrays, data = self._folder.read_checkpoint()
+    def _restore(self, folder: RunFolder) -> float:
+        arrays, data = folder.read_checkpoint()
         try:
-            _check_same(self._config, Config.from_dict(data["config"]).to_dict(), self._folder.checkpoint)
-            with fields.within(self._folder.checkpoint):
+            _check_same(self._config, Config.from_dict(data["config"]).to_dict(), folder.checkpoint)
+            with fields.within(folder.checkpoint):
                 self._learner.restore(arrays, data["learner"])
             self._rows, self._pending, self._seen_at = data["rows"], data["pending"], self._learner.steps
             return float(data["seconds"])
         except (KeyError, TypeError) as error:
-            raise ValueError(f"{self._folder.checkpoint}: it is not a whole checkpoint ({error!r})") from None
+            raise ValueError(f"{folder.checkpoint}: it is not a whole checkpoint ({error!r})") from None
 
-    def finish(self) -> None:
-        folder, steps = self._folder, self._learner.steps
+    def finish(self, folder: RunFolder) -> None:
+        self._folder, steps = folder, self._learner.steps
         folder.note_start(steps, str(self._learner.ppo.device))
         self._display.say(f"{'Resuming' if steps else 'Training'} in {folder.path}, to {self._config.steps:,} steps.")
         # Events after the checkpoint's step are from a run that was killed, and TensorBoard must drop them.

@@ -18,7 +18,7 @@ from silvergold_agents.arena.results import Match, Table, Timing, standings
 from silvergold_agents.arena.workers import run_jobs
 from silvergold_agents.interface import Agent
 from silvergold_agents.loading import resolve
-from silvergold_env import Rules, evaluation_seeds, fields
+from silvergold_env import Rules, evaluation_seeds, fields, files
 from silvergold_env.files import PathLike
 from silvergold_env.rules import RulesLike
 from silvergold_env.seeds import read_seed
@@ -67,7 +67,7 @@ def _check_portable(entrant: Entrant) -> None:
 
 
 def _replay_folder(path: PathLike) -> Path:
-    folder = Path(path).expanduser()
+    folder = files.expanded(path)
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file, and replays need a folder")
     if any(folder.glob(REPLAY_FILES)):

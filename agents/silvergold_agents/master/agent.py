@@ -100,7 +100,7 @@ def value_turn(
 
 
 class MasterAgent(LookaheadAgent):
-    """Tries the network's best `candidates` in up to `simulations` imagined games, each `depth` of its own turns long."""
+    """Tries the network's best `candidates` in up to `simulations` imagined games of `depth` own turns."""
 
     def __init__(
         self,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from silvergold_env import Rules, extras, fields
+from silvergold_env import Rules, extras, fields, files
 from silvergold_env.engine.records import MAX_PLAYERS
 from silvergold_env.seeds import read_seed
 
@@ -66,6 +66,6 @@ def play(
     from silvergold_app.web.server import Offer
     from silvergold_app.web.store import Store
 
-    folder = saves.expanduser() if saves else platformdirs.user_data_path("silvergold", appauthor=False) / "games"
+    folder = files.expanded(saves) if saves else platformdirs.user_data_path("silvergold", appauthor=False) / "games"
     store = Store(folder, roster)
     serve(Offer(roster, store, seats, chosen_rules, first_seed), port, browser, store.add(loaded) if loaded else None)

@@ -34,13 +34,13 @@ def train(
     from silvergold_training.config import Config, read_assignments
     from silvergold_training.folder import RunFolder
 
-    folder = RunFolder.choose(out, resume)
-    settings = (
-        folder.stored_config() if resume and config is None else Config.load("default" if config is None else config)
-    )
+    if resume and config is None:
+        settings = RunFolder.choose(out, resume).stored_config()
+    else:
+        settings = Config.load("default" if config is None else config)
     with fields.within("--set"):
         settings = settings.changed(read_assignments(assignments or []))
     settings = settings.changed({key: value for key, value in (("steps", steps), ("seed", seed)) if value is not None})
-    silvergold_training.train(settings, folder.path, resume=resume, overwrite=overwrite)
+    folder = RunFolder(silvergold_training.train(settings, out, resume=resume, overwrite=overwrite))
     print(f"Model: {folder.model}\nLearning curve: {folder.curve}")
     print(f"Next: silvergold arena {folder.quoted} heuristic, or silvergold play --opponent {folder.quoted}")
