@@ -13,7 +13,7 @@ from silvergold_agents.arena import play_match
 RUNGS = (("greedy", "random"), ("heuristic", "greedy"), ("search", "heuristic"), ("ppo", "heuristic"))
 
 
-def main(games: int = 4000, search_games: int = 72, workers: int = 1) -> None:
+def main(games: int = 4000, search_games: int = 48, workers: int = 1) -> None:
     print("| rules | players | even |", " | ".join(f"`{agent}` against `{below}`" for agent, below in RUNGS), "|")
     print("|---" * (3 + len(RUNGS)) + "|")
     for rules in sg.PRESETS:

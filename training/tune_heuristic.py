@@ -11,11 +11,12 @@ import sys
 import numpy as np
 
 import silvergold_env as sg
-from silvergold_agents.heuristic import FEATURES, play_out
+from silvergold_agents.heuristic import FEATURES, heuristic_move
 from silvergold_agents.lookahead import CHANCE, MARGIN, PROSPECTS, add_result
 from silvergold_agents.moves import workspace
 from silvergold_env.engine.compiler import kernel
 from silvergold_env.engine.deal import deal
+from silvergold_env.engine.turn import is_over, play
 from silvergold_env.tables import card_table, setup_tables
 
 CANDIDATES, ELITE = 40, 10
@@ -30,7 +31,8 @@ def play_deals(
     game, moves = work[0][0], work[1][0]
     for seed in seeds:
         deal(game, setup[0][0], setup[1], seed)
-        play_out(game, cards[0], weights, moves)
+        while not is_over(game):
+            play(game, cards[0], heuristic_move(game, cards[0], weights[game.to_move], moves))
         add_result(game, seat, totals)
 
 

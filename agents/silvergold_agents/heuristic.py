@@ -24,7 +24,7 @@ from silvergold_env.engine.bits import EMPTY, FULL
 from silvergold_env.engine.compiler import kernel, routine, widened
 from silvergold_env.engine.lanes import LANES, Lanes, count_each, each, load, store, where_any
 from silvergold_env.engine.records import MAX_GOALS, Record
-from silvergold_env.engine.turn import goal_scores, is_over, play
+from silvergold_env.engine.turn import goal_scores
 from silvergold_env.rules import Rules, RulesLike
 from silvergold_env.seeds import read_seed
 from silvergold_env.tables import card_table
@@ -117,13 +117,11 @@ def judge_moves(game: Record, cards: Record, weights: np.ndarray, moves: Record)
 
 
 @routine
-def play_out(game: Record, cards: Record, weights: np.ndarray, moves: Record) -> None:
-    """Finish a game, with a row of `weights` for each seat."""
-    while not is_over(game):
-        list_legal_moves(game, cards, moves)
-        if moves.count > 1:
-            judge_moves(game, cards, weights[game.to_move], moves)
-        play(game, cards, widened(moves.action[best_move(moves)]))
+def heuristic_move(game: Record, cards: Record, weights: np.ndarray, moves: Record) -> int:
+    list_legal_moves(game, cards, moves)
+    if moves.count > 1:
+        judge_moves(game, cards, weights, moves)
+    return widened(moves.action[best_move(moves)])
 
 
 @kernel

@@ -11,11 +11,13 @@ from silvergold_agents.moves import read_turn, workspace
 from silvergold_env import fields
 from silvergold_env.engine.bits import scratch
 from silvergold_env.engine.compiler import kernel, routine, widened
+from silvergold_env.engine.lanes import load, total, where_any
+from silvergold_env.engine.observe import hand_size
 from silvergold_env.engine.rebuild import deal_unseen
-from silvergold_env.engine.records import Record
+from silvergold_env.engine.records import DRAWN_SLOT, HAND_SIZE, RESERVE, STRIKE, Record
 from silvergold_env.engine.rewards import share
 from silvergold_env.engine.rng import stream
-from silvergold_env.engine.turn import is_legal, open_goals
+from silvergold_env.engine.turn import card_in, cells_of, is_legal, open_goals, play, progress_after, slot_of
 from silvergold_env.rules import Rules, RulesLike
 from silvergold_env.seeds import read_seed
 from silvergold_env.tables import card_table
@@ -43,6 +45,27 @@ def imagine(root: np.ndarray, seed: Any, deal: int, game: np.ndarray) -> None:
     rng[0] = stream(seed, deal)
     game[0] = root[0]
     deal_unseen(rng, game[0])
+
+
+@routine
+def play_in_step(game: Record, cards: Record, action: int) -> None:
+    """Play, with earned cards taken from the bottom of the imagined deck.
+
+    The deck is shuffled, so that changes no odds. But whichever move is being tried, the same cards are then drawn
+    on the same turns, and luck cancels out of the comparison.
+    """
+    if action != STRIKE:
+        mover, slot = game.seats[game.to_move], slot_of(action)
+        card = card_in(game, widened(game.to_move), slot)
+        progress = progress_after(mover, game.goal_rule, card, cells_of(cards, card, action))
+        completed = open_goals(mover) - total(where_any(load(mover.number, 0) - progress) & 1)
+        room = HAND_SIZE - hand_size(mover) + (slot != DRAWN_SLOT and game.hand_rule == RESERVE)
+        for _ in range(min(completed, room, game.deck_size)):
+            bottom = game.deck[0]
+            for place in range(1, game.deck_size):
+                game.deck[place - 1] = game.deck[place]
+            game.deck[game.deck_size - 1] = bottom
+    play(game, cards, action)
 
 
 @kernel

@@ -4,22 +4,22 @@ from typing import Any
 
 import numpy as np
 
-from silvergold_agents.heuristic import judge_moves, play_out, weights_for
-from silvergold_agents.lookahead import PROSPECTS, LookaheadAgent, Turn, add_result, imagine
+from silvergold_agents.heuristic import heuristic_move, judge_moves, weights_for
+from silvergold_agents.lookahead import PROSPECTS, LookaheadAgent, Turn, add_result, imagine, play_in_step
 from silvergold_agents.moves import workspace
 from silvergold_env import fields
 from silvergold_env.engine.compiler import kernel, widened
-from silvergold_env.engine.records import MAX_PLAYERS
-from silvergold_env.engine.turn import play
+from silvergold_env.engine.turn import is_over
 from silvergold_env.rules import RulesLike
 from silvergold_env.tables import card_table
 
 _MARGIN_WEIGHT = 0.01
+_PLAYOUTS_FOR_A_CHANCE = 512
 
 
 @kernel
 def _judge(root: np.ndarray, cards: np.ndarray, weights: np.ndarray, moves: np.ndarray) -> None:
-    judge_moves(root[0], cards[0], weights[0], moves[0])
+    judge_moves(root[0], cards[0], weights, moves[0])
 
 
 @kernel
@@ -38,8 +38,9 @@ def _play_out_each(
     for deal in range(first, last):
         for index in range(len(actions)):
             imagine(root, seed, deal, game)
-            play(game[0], cards[0], actions[index])
-            play_out(game[0], cards[0], weights, moves[0])
+            play_in_step(game[0], cards[0], actions[index])
+            while not is_over(game[0]):
+                play_in_step(game[0], cards[0], heuristic_move(game[0], cards[0], weights, moves[0]))
             add_result(game[0], widened(0), totals[index])
 
 
@@ -51,13 +52,13 @@ class SearchAgent(LookaheadAgent):
         players: int = 2,
         rules: RulesLike = "standard",
         seed: int | None = 0,
-        playouts: int = 2048,
+        playouts: int = 5120,
         candidates: int = 16,
     ) -> None:
         self._playouts = fields.whole_number(playouts, "playouts", 1)
         self._candidates = fields.whole_number(candidates, "candidates", 1)
-        super().__init__(rules, seed, max(self._playouts // 4, 1))
-        self._weights = np.tile(weights_for(self._rules), (MAX_PLAYERS, 1))
+        super().__init__(rules, seed, _PLAYOUTS_FOR_A_CHANCE)
+        self._weights = weights_for(self._rules)
 
     def _rank(self, turn: Turn, top: int) -> np.ndarray:
         _judge(turn.root, card_table(self._rules), self._weights, turn.moves)

@@ -196,7 +196,7 @@ def test_a_little_search_beats_the_heuristic():
         ("heuristic-v0", "rulebook", 7462749),
         ("heuristic-v0", "choose", 7852078),
         ("heuristic-v0", "collect", 4674700),
-        ("search-v0", "standard", 23784),
+        ("search-v0", "standard", 28111),
     ],
 )
 def test_a_released_agent_never_changes(name, rules, sum_of_actions):

@@ -6,7 +6,16 @@ from typing import Any
 import numpy as np
 
 from silvergold_agents.heuristic import weights_for
-from silvergold_agents.lookahead import CHANCE, MARGIN, PROSPECTS, LookaheadAgent, Turn, add_result, imagine
+from silvergold_agents.lookahead import (
+    CHANCE,
+    MARGIN,
+    PROSPECTS,
+    LookaheadAgent,
+    Turn,
+    add_result,
+    imagine,
+    play_in_step,
+)
 from silvergold_agents.master.value import (
     MARGIN_WEIGHT,
     list_candidates,
@@ -18,10 +27,8 @@ from silvergold_agents.master.value import (
 from silvergold_agents.moves import is_last_move, workspace
 from silvergold_env import fields
 from silvergold_env.engine.compiler import kernel, routine, widened
-from silvergold_env.engine.lanes import load, total, where_any
-from silvergold_env.engine.observe import hand_size
-from silvergold_env.engine.records import ACTIONS, DRAWN_SLOT, HAND_SIZE, RESERVE, STRIKE, Record
-from silvergold_env.engine.turn import card_in, cells_of, is_over, open_goals, play, progress_after, slot_of
+from silvergold_env.engine.records import ACTIONS, Record
+from silvergold_env.engine.turn import is_over
 from silvergold_env.rules import RulesLike
 from silvergold_env.tables import card_table
 
@@ -29,27 +36,6 @@ from silvergold_env.tables import card_table
 _OWN_CANDIDATES, _OTHERS_CANDIDATES = 8, 3
 _DEALS_FOR_A_CHANCE = 96
 _HOPELESS = 0.15  # a move that the network puts this far behind the best is not searched
-
-
-@routine
-def _play_in_step(game: Record, cards: Record, action: int) -> None:
-    """Play, with earned cards taken from the bottom of the imagined deck.
-
-    The deck is shuffled, so that changes no odds. But whichever move is being tried, the same cards are then drawn
-    on the same turns, and luck cancels out of the comparison.
-    """
-    if action != STRIKE:
-        mover, slot = game.seats[game.to_move], slot_of(action)
-        card = card_in(game, widened(game.to_move), slot)
-        progress = progress_after(mover, game.goal_rule, card, cells_of(cards, card, action))
-        completed = open_goals(mover) - total(where_any(load(mover.number, 0) - progress) & 1)
-        room = HAND_SIZE - hand_size(mover) + (slot != DRAWN_SLOT and game.hand_rule == RESERVE)
-        for _ in range(min(completed, room, game.deck_size)):
-            bottom = game.deck[0]
-            for place in range(1, game.deck_size):
-                game.deck[place - 1] = game.deck[place]
-            game.deck[game.deck_size - 1] = bottom
-    play(game, cards, action)
 
 
 @routine
@@ -69,7 +55,7 @@ def _play_on(game: Record, cards: Record, brains: tuple, depth: int, work: tuple
             for index in range(PROSPECTS):
                 totals[index] += prospects[best, index]
             return
-        _play_in_step(game, cards, widened(moves.action[best]))
+        play_in_step(game, cards, widened(moves.action[best]))
     add_result(game, widened(0), totals)
 
 
@@ -88,7 +74,7 @@ def _simulate_each(
     for deal in range(first, last):
         for index in range(len(actions)):
             imagine(root, seed, deal, work[0])
-            _play_in_step(work[0][0], cards[0], actions[index])
+            play_in_step(work[0][0], cards[0], actions[index])
             _play_on(work[0][0], cards[0], brains, depth, work, totals[index])
 
 
