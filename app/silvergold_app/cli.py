@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import silvergold_env
-from silvergold_app.commands import arena, play, replay, train
+from silvergold_app.commands import arena, benchmark, play, replay, train
 
 USER_MISTAKE = 2
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (train.train, arena.arena, play.play, replay.replay):
+for command in (train.train, arena.arena, benchmark.benchmark, play.play, replay.replay):
     app.command()(command)
 
 

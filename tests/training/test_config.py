@@ -4,7 +4,8 @@ import yaml
 import silvergold_env as sg
 from silvergold_env import files
 from silvergold_training import Config
-from silvergold_training.config import read_assignments, shipped_configs
+from silvergold_training.config import read_assignments
+from silvergold_training.settings import shipped_configs
 
 
 @pytest.mark.parametrize("name", shipped_configs())

@@ -1,11 +1,8 @@
 """The settings of a training run. `configs/default.yaml` says what each one means."""
 
 import dataclasses
-import functools
-import math
 import os
-from collections.abc import Callable, Iterable, Mapping
-from importlib import resources
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -15,61 +12,24 @@ from silvergold_env import fields, files
 from silvergold_env.engine.records import MAX_PLAYERS
 from silvergold_env.rules import PRESETS, Rules
 from silvergold_env.seeds import read_seed
+from silvergold_training.settings import (
+    Checked,
+    find_config,
+    one_of,
+    optional,
+    real,
+    section,
+    setting,
+    several,
+    text,
+    whole,
+)
 
 FORMAT = 1
 SELF, POOL = "self", "pool"
 DEVICES = ("auto", "cpu", "cuda", "mps")
 _MAX_GAMES = 8192  # a checkpoint holds them all as JSON
 _MAX_ROLLOUT = 2**21  # moves; each takes about 4 KB
-
-Reader: TypeAlias = Callable[[Any, str], Any]
-
-
-def _setting(default: Any, read: Reader) -> Any:
-    return dataclasses.field(default=default, metadata={"read": read})
-
-
-def _whole(low: int, high: float = math.inf) -> Reader:
-    return functools.partial(fields.whole_number, low=low, high=high)
-
-
-def _real(low: float = -math.inf, high: float = math.inf) -> Reader:
-    def read(value: Any, key: str) -> float:
-        if not low <= (number := fields.real_number(value, key)) <= high:
-            raise ValueError(
-                f"{key} must be {f'at least {low}' if high == math.inf else f'from {low} to {high}'}, not {number}"
-            )
-        return number
-
-    return read
-
-
-def _one_of(*names: str) -> Reader:
-    return functools.partial(fields.choice, names=names)
-
-
-def _name(value: Any, key: str) -> str:
-    return fields.label(os.fspath(value) if isinstance(value, os.PathLike) else value, key, longest=4096)
-
-
-def _optional(read: Reader) -> Reader:
-    return lambda value, key: None if value is None else read(value, key)
-
-
-def _several(read: Reader, least: int = 1) -> Reader:
-    """One value or a list of them, as a tuple."""
-    return lambda value, key: tuple(
-        read(item, key)
-        for item in fields.sequence(value if isinstance(value, list | tuple) else [value], key, least, 64)
-    )
-
-
-def _section(kind: Any) -> Reader:
-    def read(value: Any, key: str) -> Any:
-        with fields.within(key):
-            return value if isinstance(value, kind) else kind(**fields.keyed(value or {}, "it", vars(kind())))
-
-    return read
 
 
 def _rules(value: Any, key: str) -> Rules:
@@ -78,74 +38,66 @@ def _rules(value: Any, key: str) -> Rules:
 
 
 def _network(value: Any, key: str) -> Settings | str:
-    return _name(value, key) if isinstance(value, str) else _section(Settings)(value, key)
-
-
-class _Checked:
-    """Passes each field of a frozen dataclass through its reader."""
-
-    def __post_init__(self) -> None:
-        for field in dataclasses.fields(self):  # type: ignore[arg-type]
-            vars(self)[field.name] = field.metadata["read"](getattr(self, field.name), field.name)
+    return text(value, key) if isinstance(value, str) else section(Settings)(value, key)
 
 
 @dataclasses.dataclass(frozen=True)
-class Reward(_Checked):
-    score: float = _setting(0.02, _real())
-    outcome: float = _setting(1.0, _real())
-    function: str | None = _setting(None, _optional(_name))
+class Reward(Checked):
+    score: float = setting(0.02, real())
+    outcome: float = setting(1.0, real())
+    function: str | None = setting(None, optional(text))
 
 
 @dataclasses.dataclass(frozen=True)
-class PPO(_Checked):
-    games: int = _setting(256, _whole(1, _MAX_GAMES))
-    moves: int = _setting(32, _whole(MAX_PLAYERS + 1))  # a seat needs two turns in a rollout to learn from one
-    minibatch: int = _setting(256, _whole(2))
-    epochs: int = _setting(1, _whole(1))
-    learning_rate: float = _setting(3e-3, _real(0))
-    schedule: str = _setting("linear", _one_of("linear", "constant"))
-    gamma: float = _setting(1.0, _real(0, 1))
-    gae_lambda: float = _setting(0.6, _real(0, 1))
-    luck: float = _setting(0.25, _real(0, 1))
-    prune: float = _setting(0.001, _real(0, 0.1))
-    clip: float = _setting(0.2, _real(0))
-    entropy: float = _setting(0.01, _real(0))
-    value_weight: float = _setting(2.0, _real(0))
-    max_grad_norm: float = _setting(0.5, _real(0))
+class PPO(Checked):
+    games: int = setting(256, whole(1, _MAX_GAMES))
+    moves: int = setting(32, whole(MAX_PLAYERS + 1))  # a seat needs two turns in a rollout to learn from one
+    minibatch: int = setting(256, whole(2))
+    epochs: int = setting(1, whole(1))
+    learning_rate: float = setting(3e-3, real(0))
+    schedule: str = setting("linear", one_of("linear", "constant"))
+    gamma: float = setting(1.0, real(0, 1))
+    gae_lambda: float = setting(0.6, real(0, 1))
+    luck: float = setting(0.25, real(0, 1))
+    prune: float = setting(0.001, real(0, 0.1))
+    clip: float = setting(0.2, real(0))
+    entropy: float = setting(0.01, real(0))
+    value_weight: float = setting(2.0, real(0))
+    max_grad_norm: float = setting(0.5, real(0))
 
 
 @dataclasses.dataclass(frozen=True)
-class Pool(_Checked):
-    size: int = _setting(8, _whole(1, 1000))
-    every: int = _setting(100_000, _whole(1))
-    share: float = _setting(0.5, _real(0, 1))
+class Pool(Checked):
+    size: int = setting(8, whole(1, 1000))
+    every: int = setting(100_000, whole(1))
+    share: float = setting(0.5, real(0, 1))
 
 
 @dataclasses.dataclass(frozen=True)
-class Evaluation(_Checked):
-    every: int = _setting(200_000, _whole(1))
-    games: int = _setting(500, _whole(1, 1_000_000))
-    opponents: tuple[str, ...] = _setting(("greedy", "heuristic"), _several(_name, least=0))
+class Evaluation(Checked):
+    every: int = setting(200_000, whole(1))
+    games: int = setting(500, whole(1, 1_000_000))
+    opponents: tuple[str, ...] = setting(("greedy", "heuristic"), several(text, least=0))
 
 
 @dataclasses.dataclass(frozen=True)
-class Config(_Checked):
+class Config(Checked):
     """Everything that decides a run. Sections may be given as mappings."""
 
-    players: tuple[int, ...] = _setting((2,), _several(_whole(1, MAX_PLAYERS)))
-    rules: tuple[Rules, ...] = _setting(("standard",), _several(_rules))
-    steps: int = _setting(1_600_000, _whole(1))
-    seed: int = _setting(0, lambda value, key: read_seed(fields.whole_number(value, key)))
-    opponent: str = _setting(SELF, lambda value, key: fields.match(value, (SELF, POOL)) or _name(value, key))
-    start_from: str | None = _setting(None, _optional(_name))
-    device: str = _setting("auto", _one_of(*DEVICES))
-    threads: int = _setting(1, _whole(1, 1024))
-    checkpoint_seconds: float = _setting(30.0, _real(0))
-    network: Settings | str = _setting(None, _network)
-    reward: Reward = _setting(None, _section(Reward))
-    ppo: PPO = _setting(None, _section(PPO))
-    pool: Pool = _setting(None, _section(Pool))
-    evaluation: Evaluation = _setting(None, _section(Evaluation))
+    players: tuple[int, ...] = setting((2,), several(whole(1, MAX_PLAYERS)))
+    rules: tuple[Rules, ...] = setting(("standard",), several(_rules))
+    steps: int = setting(1_600_000, whole(1))
+    seed: int = setting(0, lambda value, key: read_seed(fields.whole_number(value, key)))
+    opponent: str = setting(SELF, lambda value, key: fields.match(value, (SELF, POOL)) or text(value, key))
+    start_from: str | None = setting(None, optional(text))
+    device: str = setting("auto", one_of(*DEVICES))
+    threads: int = setting(1, whole(1, 1024))
+    checkpoint_seconds: float = setting(30.0, real(0))
+    network: Settings | str = setting(None, _network)
+    reward: Reward = setting(None, section(Reward))
+    ppo: PPO = setting(None, section(PPO))
+    pool: Pool = setting(None, section(Pool))
+    evaluation: Evaluation = setting(None, section(Evaluation))
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -171,10 +123,7 @@ class Config(_Checked):
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
-        if "format" in fields.mapping(data, "a config"):
-            fields.format_number(data["format"], FORMAT)
-        given = fields.keyed(data, "a config", ["format", *(field.name for field in dataclasses.fields(cls))])
-        return cls(**{key: value for key, value in given.items() if key != "format"})
+        return cls._from_settings(data, FORMAT)
 
     @classmethod
     def load(cls, config: "ConfigLike") -> "Config":
@@ -183,7 +132,7 @@ class Config(_Checked):
             return config
         if isinstance(config, Mapping):
             return cls.from_dict(config)
-        path = _find(config)
+        path = find_config(config)
         data = files.read_yaml(path)
         with fields.within(path):
             return cls.from_dict(_with_rules_beside(fields.mapping(data or {}, "a config"), path.parent))
@@ -192,14 +141,14 @@ class Config(_Checked):
         """A copy with other settings. A key may reach into a section, as `ppo.learning_rate` does."""
         data = self.to_dict()
         for dotted, value in settings.items():
-            *sections, key = dotted.split(".")
+            *outer, key = dotted.split(".")
             place = data
-            for section in sections:
-                name = fields.choice(section, "key", place)
+            for part in outer:
+                name = fields.choice(part, "key", place)
                 if name == "rules" and len(self.rules) == 1 and isinstance(place[name], str):
                     place[name] = {"goal_rule": self.rules[0].goal_rule, "hand_rule": self.rules[0].hand_rule}
                 if not isinstance(place := place[name], dict):
-                    raise ValueError(f"{dotted}: {section} has no keys inside it")
+                    raise ValueError(f"{dotted}: {part} has no keys inside it")
             place[fields.match(key, place) or key] = value
         return self.from_dict(data)
 
@@ -217,22 +166,6 @@ def read_assignments(assignments: Iterable[str]) -> dict[str, Any]:
         with fields.within(key):
             settings[key.strip()] = files.parse_yaml(value)
     return settings
-
-
-def shipped_configs() -> dict[str, Path]:
-    folder = Path(str(resources.files("silvergold_training.configs")))
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
-
-
-def _find(config: Any) -> Path:
-    if not isinstance(config, str | os.PathLike):
-        raise ValueError(f"a config must be a Config, a mapping, a name or a path, not {fields.quote(config)}")
-    path, shipped = files.expanded(config), shipped_configs()
-    if not path.is_file() and (name := fields.match(str(config).removesuffix(".yaml"), shipped)):
-        return shipped[name]
-    if not path.exists() and not path.suffix:
-        raise ValueError(f"no config or file is named {fields.quote(str(config))}; {fields.suggest(config, shipped)}")
-    return path
 
 
 def _with_rules_beside(data: Mapping[str, Any], folder: Path) -> dict[str, Any]:

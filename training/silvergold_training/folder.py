@@ -4,14 +4,12 @@ import contextlib
 import csv
 import io
 import os
-import platform
 import shlex
 import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +19,12 @@ import yaml
 
 from silvergold_agents.models import MODEL_NAME, read_tensors, write_tensors
 from silvergold_env import files
-from silvergold_env.threads import usable_cores
 from silvergold_training.config import Config
+from silvergold_training.provenance import machine, versions
 
 CHECKPOINT_FORMAT = 1
 RECORD_FORMAT = 1
 RUNS = Path("runs")
-_LIBRARIES = ("silvergold", "torch", "stable-baselines3", "sb3-contrib", "numba", "numpy")
 
 
 class RunFolder:
@@ -119,8 +116,8 @@ class RunFolder:
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
             "from_step": steps,
             "command": sys.argv,
-            "versions": {"python": platform.python_version(), **{name: metadata.version(name) for name in _LIBRARIES}},
-            "machine": {"platform": platform.platform(), "cores": usable_cores(), "device": device},
+            "versions": versions(),
+            "machine": machine() | {"device": device},
         }
         earlier = files.read_json(self.record)["starts"] if self.record.exists() else []
         files.write_json(self.record, {"format": RECORD_FORMAT, "starts": [*earlier, start]})

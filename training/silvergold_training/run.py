@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from torch.utils.tensorboard import SummaryWriter
 
 from silvergold_env import fields, files
@@ -19,6 +18,7 @@ from silvergold_training.display import Display
 from silvergold_training.evaluation import Evaluator
 from silvergold_training.folder import RunFolder
 from silvergold_training.learner import Learner
+from silvergold_training.torch_state import own_torch_state
 
 _MAX_ROWS = 2000  # of training metrics; a longer run averages several rollouts in each
 _PPO_METRICS = ("learning_rate", "entropy_loss", "value_loss", "approx_kl", "clip_fraction", "explained_variance")
@@ -46,7 +46,7 @@ def train(
         config = folder.stored_config() if config is None else Config.load(config)
         _check_same(config, folder.stored_config().to_dict(), folder.config)
     config = Config.load("default" if config is None else config)
-    with _own_torch_state(config.threads):
+    with own_torch_state(config.threads):
         run = _Run(config, folder if resume else None, quiet)  # what can be refused comes before a folder is touched
         folder = folder if resume else RunFolder.choose(out, resume)
         if folder.holds(config.start_from) or folder.holds(
@@ -67,20 +67,6 @@ def _check_same(config: Config, stored: dict[str, Any], place: Path) -> None:
                 f"{place}: the run has {key} {stored[key]}, not {value}, and goes on only as it began. "
                 f"To build on it with other settings, start a new run with start_from: {place.parent}"
             )
-
-
-@contextlib.contextmanager
-def _own_torch_state(threads: int) -> Iterator[None]:
-    """The caller gets torch's generator and thread count back as they were."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    torch.set_flush_denormal(True)  # Adam's moments for rare patterns decay into denormals, which are very slow
-    try:
-        with torch.random.fork_rng(devices=[]):
-            yield
-    finally:
-        torch.set_num_threads(before)
-        torch.set_flush_denormal(False)
 
 
 @contextlib.contextmanager

@@ -15,7 +15,7 @@ import numpy as np
 from silvergold_agents.arena.games import by_place
 from silvergold_agents.arena.pieces import REPLAY_FILES, Entrant, Piece, cut_into_pieces, lineups
 from silvergold_agents.arena.results import Match, Table, Timing, standings
-from silvergold_agents.arena.workers import run_jobs
+from silvergold_agents.arena.workers import read_workers, run_jobs
 from silvergold_agents.interface import Agent
 from silvergold_agents.loading import resolve
 from silvergold_env import Rules, evaluation_seeds, fields, files
@@ -100,9 +100,7 @@ def play_match(
     rules, seed = Rules.load(rules), read_seed(seed)
     players = rules.check_players(players)
     deals = math.ceil(fields.whole_number(games, "games", 1, _MOST_GAMES) / players)
-    workers = fields.whole_number(workers, "workers", 1)
-    if scheduler is not None and workers > 1:
-        raise ValueError("give workers or a scheduler, not both: a cluster has its own workers")
+    workers = read_workers(workers, scheduler)
     entrants = _read_entrants(agents, local=workers == 1 and scheduler is None)
     for entrant in entrants:
         if workers > 1:

@@ -98,7 +98,8 @@ def _plain(record: Standing | Timing) -> dict[str, Any]:
     }
 
 
-def _margins(scores: np.ndarray) -> np.ndarray:
+def margins(scores: np.ndarray) -> np.ndarray:
+    """Each score minus the best of the others on the last axis."""
     if scores.shape[-1] == 1:
         return np.zeros_like(scores)
     ranked = np.sort(scores, axis=-1)
@@ -128,7 +129,7 @@ def standings(
     places, tables = places.reshape(np.shape(lineups)), np.stack(scores)
     ratings = elo_ratings(_beats(places, tables))
     # Each as (deals, rotations, tables, places), to be picked from by a (tables, places) mask.
-    share, score, margin = (np.moveaxis(values, 0, 2) for values in (shares(tables), tables, _margins(tables)))
+    share, score, margin = (np.moveaxis(values, 0, 2) for values in (shares(tables), tables, margins(tables)))
     rows = []
     for number, agent in enumerate(present):
         held = places == number

@@ -28,17 +28,29 @@ _CONNECT_SECONDS = 10
 _log = logging.getLogger(__name__)
 
 
+def read_workers(workers: int, scheduler: str | None) -> int:
+    workers = fields.whole_number(workers, "workers", 1)
+    if scheduler is not None and workers > 1:
+        raise ValueError("give workers or a scheduler, not both: a cluster has its own workers")
+    return workers
+
+
 def run_jobs(
-    function: Callable[[Job], Result], jobs: Sequence[Job], workers: int = 1, scheduler: str | None = None
+    function: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    workers: int = 1,
+    scheduler: str | None = None,
+    if_deadly: Callable[[Job], Result] | None = None,
 ) -> Generator[tuple[int, Result], None, None]:
     """Yield each job's index and result as it finishes. A job whose worker dies is run again.
 
-    An exception from a job, or closing the generator, stops the others.
+    An exception from a job, or closing the generator, stops the others. So does a job that keeps killing its worker,
+    unless `if_deadly` gives a result in its place.
     """
     if scheduler is not None:
-        yield from _on_cluster(function, dict(enumerate(jobs)), scheduler)
-    elif min(workers, len(jobs)) > 1:
-        yield from _on_pool(function, dict(enumerate(jobs)), workers)
+        yield from _on_cluster(function, dict(enumerate(jobs)), scheduler, if_deadly)
+    elif workers > 1 and (len(jobs) > 1 or if_deadly):
+        yield from _on_pool(function, dict(enumerate(jobs)), workers, if_deadly)
     else:
         yield from enumerate(map(function, jobs))
 
@@ -56,7 +68,7 @@ def one_torch_thread() -> Iterator[None]:
 
 def _finished(
     executor: Executor, function: Callable[[Job], Result], jobs: Mapping[int, Job], workers: int
-) -> Iterator[tuple[int, Result]]:
+) -> Iterator[tuple[int, Future[Result]]]:
     waiting = iter(list(jobs.items()))
     running: dict[Future[Result], int] = {}
     while True:
@@ -65,26 +77,35 @@ def _finished(
         if not running:
             return
         for future in sorted(wait(running, return_when=FIRST_COMPLETED).done, key=running.__getitem__):
-            yield running.pop(future), future.result()
+            yield running.pop(future), future
 
 
-def _on_pool(function: Callable[[Job], Result], jobs: dict[int, Job], workers: int) -> Iterator[tuple[int, Result]]:
+def _on_pool(
+    function: Callable[[Job], Result], jobs: dict[int, Job], workers: int, if_deadly: Callable[[Job], Result] | None
+) -> Iterator[tuple[int, Result]]:
     fruitless = 0
     while jobs:
+        # A broken pool does not say which job broke it, so after a death the first one runs alone.
+        first = min(jobs)
+        tried = {first: jobs[first]} if fruitless and if_deadly else jobs
         try:
-            with _pool(min(workers, len(jobs))) as pool:
-                for index, result in _finished(pool, function, jobs, workers):
+            with _pool(min(workers, len(tried))) as pool:
+                for index, future in _finished(pool, function, tried, workers):
+                    yield index, future.result()
                     del jobs[index]
                     fruitless = 0
-                    yield index, result
         except BrokenProcessPool:
             fruitless += 1
-            if fruitless == _FRUITLESS_POOLS:
+            if if_deadly and tried is not jobs:
+                fruitless = 0
+                yield first, if_deadly(jobs.pop(first))
+            elif fruitless == _FRUITLESS_POOLS:
                 raise ChildProcessError(
                     f"the worker processes died {fruitless} times in a row. An agent may be crashing or out of memory; "
                     'a script that starts workers must do so under `if __name__ == "__main__":`'
                 ) from None
-            _log.warning("A worker died. Its work is being done again.")
+            else:
+                _log.warning("A worker died. Its work is being done again.")
 
 
 @contextlib.contextmanager
@@ -120,7 +141,9 @@ def _start_worker(lifeline: Connection) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _on_cluster(function: Callable[[Job], Result], jobs: dict[int, Job], address: str) -> Iterator[tuple[int, Result]]:
+def _on_cluster(
+    function: Callable[[Job], Result], jobs: dict[int, Job], address: str, if_deadly: Callable[[Job], Result] | None
+) -> Iterator[tuple[int, Result]]:
     extras.require("cluster", "a Dask scheduler")
     import distributed
 
@@ -137,7 +160,12 @@ def _on_cluster(function: Callable[[Job], Result], jobs: dict[int, Job], address
         if not threads:
             _log.warning("The cluster has no workers yet. Waiting for one.")
         try:
-            yield from _finished(client.get_executor(pure=False), function, jobs, max(threads, _LEAST_CLUSTER))
+            executor = client.get_executor(pure=False)
+            for index, future in _finished(executor, function, jobs, max(threads, _LEAST_CLUSTER)):
+                if if_deadly and isinstance(future.exception(), distributed.KilledWorker):
+                    yield index, if_deadly(jobs[index])
+                else:
+                    yield index, future.result()
         except distributed.KilledWorker as error:
             raise ChildProcessError(
                 f"{error.allowed_failures + 1} workers died on the same job. An agent may be crashing or out of memory"

@@ -10,19 +10,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich import box
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
-from rich.table import Table
-from rich.text import Text
 
+from silvergold_app.printing import grid, interval, results_console
 from silvergold_env.threads import usable_cores
 
 if TYPE_CHECKING:
     from silvergold_agents.arena import Match, Standing
 
 _SECONDS_A_LOG_LINE = 15
-_WIDTH_OF_A_FILE = 10_000
 
 
 def arena(
@@ -86,34 +83,20 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
     yield log
 
 
-def _interval(value: float, low: float, high: float, style: str) -> str:
-    return f"{value:{style}} [{low:{style}}, {high:{style}}]"
-
-
 def _mean(value: float, high: float, style: str) -> str:
     return f"{value:{style}}" + ("" if math.isinf(high) else f" ±{high - value:.1f}")
 
 
 def _share(standing: "Standing") -> str:
-    return _interval(standing.share, standing.low, standing.high, ".3f")
+    return interval(standing.share, standing.low, standing.high, ".3f")
 
 
 def _margin(standing: "Standing") -> str:
     return _mean(standing.margin, standing.margin_high, "+.1f")
 
 
-def _grid(headings: list[str], rows: list[list[str]], names: int) -> Table:
-    """The first `names` columns hold names, and the others numbers."""
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for index, heading in enumerate(headings):
-        grid.add_column(heading, justify="left" if index < names else "right", overflow="fold", no_wrap=index >= names)
-    for row in rows:
-        grid.add_row(*map(Text, row))
-    return grid
-
-
 def _show(match: "Match") -> None:
-    console = Console(width=None if sys.stdout.isatty() else _WIDTH_OF_A_FILE, highlight=False)
+    console = results_console()
     seats = "Solo" if match.players == 1 else f"{match.players} players"
     each = " for each agent" if match.players == 1 else " at each table" if len(match.tables) > 1 else ""
     console.print(
@@ -127,16 +110,16 @@ def _show(match: "Match") -> None:
             _share(agent),
             _mean(agent.mean_score, agent.score_high, ".1f"),
             _margin(agent),
-            _interval(agent.elo, agent.elo_low, agent.elo_high, "+.0f"),
+            interval(agent.elo, agent.elo_low, agent.elo_high, "+.0f"),
         ]
         for agent in sorted(match.agents, key=lambda agent: -agent.share)
     ]
-    console.print(_grid(["agent", "share", "mean score", "margin", "Elo"], rows, names=1))
+    console.print(grid(["agent", "share", "mean score", "margin", "Elo"], rows, names=1))
     if len(match.tables) > 1:
         rows = []
         for table in match.tables:
             best, *others = sorted(table.agents, key=lambda agent: -agent.share)
             rows.append([best.name, ", ".join(other.name for other in others), _share(best), _margin(best)])
-        console.print("", _grid(["leader", "against", "share", "margin"], rows, names=2))
+        console.print("", grid(["leader", "against", "share", "margin"], rows, names=2))
     paces = ", ".join(f"{timing.name} {timing.ms_per_move:.3g}" for timing in match.timings)
     print(f"Took {match.seconds:.1f} s. Milliseconds a move: {paces}.", file=sys.stderr)

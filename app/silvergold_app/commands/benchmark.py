@@ -1,0 +1,77 @@
+"""`silvergold benchmark`."""
+
+import contextlib
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from silvergold_app.printing import grid, interval, results_console
+from silvergold_env.threads import usable_cores
+
+if TYPE_CHECKING:
+    from silvergold_training.benchmark import BenchmarkConfig, Result
+
+SOME_RUNS_FAILED = 1
+
+
+def benchmark(
+    config: Annotated[str, typer.Argument(help="A YAML file, or smoke, standard, full or tuning.")] = "smoke",
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="For the runs and the report.", show_default="runs/benchmark-CONFIG"),
+    ] = None,
+    workers: Annotated[int | None, typer.Option(help="Processes to train on.", show_default="one a core")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Train on this Dask cluster.")] = None,
+    evaluate: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="Train nothing, and measure this agent on the config's tasks.")
+    ] = None,
+) -> None:
+    """Compare learning algorithms on fixed tasks, and write a report with intervals. Finished runs are kept."""
+    from silvergold_training.benchmark import BenchmarkConfig, run_benchmark, tables
+
+    settings = BenchmarkConfig.load(config)
+    if evaluate is not None:
+        return _evaluate(evaluate, settings)
+    if workers is None:
+        workers = usable_cores() if scheduler is None else 1
+    with contextlib.redirect_stdout(sys.stderr), _progress() as progress:  # algorithms may print
+        folder = out or Path("runs") / f"benchmark-{Path(config).stem.strip().lower()}"
+        results = run_benchmark(settings, folder, workers=workers, scheduler=scheduler, progress=progress)
+    heading, *rows = tables.summary(results)
+    results_console().print(grid(heading, rows, names=1))
+    print("", *tables.notes(results), f"Report: {results.folder / 'report.html'}", sep="\n")
+    if results.failed:
+        raise typer.Exit(SOME_RUNS_FAILED)
+
+
+def _evaluate(agent: str, config: "BenchmarkConfig") -> None:
+    from silvergold_training.benchmark import evaluate
+
+    with contextlib.redirect_stdout(sys.stderr):
+        measured = {task.name: vars(evaluate(agent, task, config.deals)) for task in config.tasks}
+    rows = [[task, *(interval(*each, ".2f") for each in figures.values())] for task, figures in measured.items()]
+    results_console().print(grid(["task", "result", "margin", "share"], rows, names=1))
+
+
+@contextlib.contextmanager
+def _progress() -> Iterator[Callable[[int, int, "Result | None"], None]]:
+    """A line for each run, and on a terminal a bar."""
+    console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Runs", total=None)
+
+        def show(done: int, total: int, run: "Result | None") -> None:
+            bar.update(task, completed=done, total=total)
+            if run is None:
+                console.print(f"{total - done} runs to do, and {done} kept from before.")
+            else:
+                ending = f"{run.status}: {run.message}" if run.message else f"{run.result:.2f} in {run.seconds:.0f} s"
+                console.print(f"{done}/{total} {run.algorithm} on {run.task}, seed {run.seed}: {ending}")
+
+        yield show

@@ -1,0 +1,8 @@
+# The benchmark whose results the manual gives. Every key is here, at its default.
+
+# Each is a name, module:function, or a mapping with settings: {name: slow, algorithm: ppo, learning_rate: 1e-4}
+algorithms: [ppo, a2c, dqn, mlp-ppo]
+tasks: [solo-v0, vs-heuristic-v0, outcome-v0]
+seeds: 5          # so many, from 0; or a list
+scale: 1          # times each task's budget of steps
+deals: report     # that measure the final models; tuning, while you choose settings

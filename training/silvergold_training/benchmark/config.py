@@ -1,0 +1,100 @@
+"""What a benchmark runs. `configs/benchmarks/standard.yaml` says what each key means."""
+
+import dataclasses
+import math
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+from silvergold_env import fields, files
+from silvergold_training.benchmark.registry import reference_of
+from silvergold_training.benchmark.tasks import Task, read_task
+from silvergold_training.settings import Checked, find_config, one_of, real, setting, several, whole
+
+FORMAT = 1
+ROLLOUT = 2048  # a scaled budget is a multiple of this, so that usual rollouts end on it
+_MOST_SEEDS = 1000
+_LAST_SEED = 2**32 - 1  # NumPy's global generator takes no more
+
+
+class Entry(NamedTuple):
+    """A row of the report."""
+
+    label: str
+    algorithm: str
+    settings: Mapping[str, Any]
+
+
+def _distinct(names: Iterable[Any], key: str) -> None:
+    for name, times in Counter(names).items():
+        if times > 1:
+            raise ValueError(f"{key}: {fields.quote(name)} is given twice")
+
+
+def _entry(value: Any, key: str) -> Entry:
+    if isinstance(value, Entry):
+        return value
+    with fields.within(key):
+        given = dict(value) if isinstance(value, Mapping) else {"algorithm": value}
+        own = {name: given.pop(typed) for typed in list(given) if (name := fields.match(typed, ("algorithm", "name")))}
+        if "algorithm" not in own:
+            raise ValueError(f"key 'algorithm' is missing from {fields.quote(value)}")
+        algorithm = fields.label(own["algorithm"], "algorithm", 200)
+        algorithm = algorithm if ":" in algorithm else algorithm.casefold()
+        reference_of(algorithm)
+        return Entry(fields.label(own.get("name", algorithm), "name", 200), algorithm, given)
+
+
+def _entries(value: Any, key: str) -> tuple[Entry, ...]:
+    entries = several(_entry)(value, key)
+    _distinct((entry.label for entry in entries), f"{key} (tell them apart with name)")
+    return entries
+
+
+def _tasks(value: Any, key: str) -> tuple[Task, ...]:
+    tasks = several(read_task)(value, key)
+    _distinct((task.name for task in tasks), key)
+    return tasks
+
+
+def _seeds(value: Any, key: str) -> tuple[int, ...]:
+    if not isinstance(value, list | tuple):
+        return tuple(range(fields.whole_number(value, key, 1, _MOST_SEEDS)))
+    seeds = tuple(whole(0, _LAST_SEED)(seed, "a seed") for seed in fields.sequence(value, key, 1, _MOST_SEEDS))
+    _distinct(seeds, key)
+    return seeds
+
+
+@dataclasses.dataclass(frozen=True)
+class BenchmarkConfig(Checked):
+    """Every algorithm is run on every task with every seed."""
+
+    algorithms: tuple[Entry, ...] = setting(("ppo", "a2c", "dqn", "mlp-ppo"), _entries)
+    tasks: tuple[Task, ...] = setting(("solo-v0", "vs-heuristic-v0", "outcome-v0"), _tasks)
+    seeds: tuple[int, ...] = setting(5, _seeds)
+    scale: float = setting(1.0, real(0.001, 10_000))
+    deals: str = setting("report", one_of("report", "tuning"))
+
+    def budget(self, task: Task) -> int:
+        return math.ceil(task.steps * self.scale / ROLLOUT) * ROLLOUT
+
+    def to_dict(self) -> dict[str, Any]:
+        entries = [{"name": label, "algorithm": name, **settings} for label, name, settings in self.algorithms]
+        lists = {"algorithms": entries, "tasks": [task.name for task in self.tasks], "seeds": list(self.seeds)}
+        return {"format": FORMAT, **vars(self), **lists}
+
+    @classmethod
+    def load(cls, config: "BenchmarkLike") -> "BenchmarkConfig":
+        """From a `BenchmarkConfig`, a mapping, a shipped config's name or a YAML file's path."""
+        if isinstance(config, BenchmarkConfig):
+            return config
+        if isinstance(config, Mapping):
+            return cls._from_settings(config, FORMAT)
+        path = find_config(config, "benchmarks")
+        data = files.read_yaml(path)
+        with fields.within(path):
+            return cls._from_settings(data or {}, FORMAT)
+
+
+BenchmarkLike: TypeAlias = BenchmarkConfig | Mapping[str, Any] | str | os.PathLike[str]

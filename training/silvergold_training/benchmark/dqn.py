@@ -1,0 +1,72 @@
+"""Stable-Baselines3's DQN, made masked and double. Masks are worked out from the observation, so none is stored."""
+
+from typing import Any, cast
+
+import numpy as np
+import torch
+from stable_baselines3 import DQN
+from stable_baselines3.common.policies import BasePolicy
+from stable_baselines3.dqn.policies import DQNPolicy
+from torch import Tensor
+from torch.nn import functional
+
+from silvergold_agents.network import PlacementNetwork
+from silvergold_agents.placement.inputs import masks_of
+from silvergold_env import ACTIONS
+
+
+class PlacementQ(BasePolicy):
+    """The placement head's logit for a move, read as that move's value."""
+
+    def __init__(self, observation_space: Any, action_space: Any) -> None:
+        super().__init__(observation_space, action_space)
+        self.network = PlacementNetwork()
+
+    def forward(self, observations: Tensor, actions: Tensor) -> Tensor:
+        """The value of one action in each game. Allowing only that one spares the network all the others."""
+        only = np.zeros((len(actions), ACTIONS), np.int8)
+        only[np.arange(len(actions)), actions.numpy()] = 1
+        return self.network.score_moves(observations, only).logits
+
+    def _predict(self, observation: Any, deterministic: bool = True) -> Tensor:
+        scores = self.network.score_moves(observation)
+        return scores.actions[scores.best(scores.logits)]
+
+
+class PlacementQPolicy(DQNPolicy):
+    def make_q_net(self) -> Any:
+        return PlacementQ(self.observation_space, self.action_space)
+
+
+class DoubleDQN(DQN):
+    def _sample_action(self, learning_starts: int, action_noise: Any = None, n_envs: int = 1) -> tuple[Any, Any]:
+        """Epsilon-greedy among the legal moves, game by game."""
+        observations = cast(np.ndarray, self._last_obs)
+        actions = self.policy.predict(observations, deterministic=True)[0]
+        chance = 1.0 if self.num_timesteps < learning_starts else self.exploration_rate
+        exploring = torch.rand(n_envs).numpy() < chance
+        if exploring.any():
+            legal = masks_of(observations[exploring], cast(PlacementQ, self.q_net).network.rules)
+            actions[exploring] = torch.multinomial(torch.from_numpy(legal).float(), 1)[:, 0].numpy()
+        return actions, actions
+
+    @torch.no_grad()
+    def targets(self, batch: Any) -> Tensor:
+        """The online network picks the next move, and the target network values it."""
+        following = self.q_net_target(batch.next_observations, self.q_net._predict(batch.next_observations))
+        discounts = self.gamma if batch.discounts is None else batch.discounts.flatten()
+        return batch.rewards.flatten() + (1 - batch.dones.flatten()) * discounts * following
+
+    def train(self, gradient_steps: int, batch_size: int = 100) -> None:
+        assert self.replay_buffer is not None
+        optimiser = self.policy.optimizer
+        self._update_learning_rate(optimiser)
+        for _ in range(gradient_steps):
+            batch = self.replay_buffer.sample(batch_size)
+            loss = functional.smooth_l1_loss(
+                self.q_net(batch.observations, batch.actions.flatten()), self.targets(batch)
+            )
+            optimiser.zero_grad()
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(self.q_net.parameters(), self.max_grad_norm)
+            optimiser.step()

@@ -1,0 +1,144 @@
+"""The report's figures. Algorithms differ in marker as well as in colour."""
+
+import functools
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import EngFormatter, MaxNLocator
+
+from silvergold_agents.arena import Estimate
+from silvergold_training.benchmark import statistics
+from silvergold_training.benchmark.results import Results
+
+STYLE: Any = {
+    "text.parse_math": False,  # labels are users' text
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "grid.alpha": 0.25,
+    "figure.constrained_layout.use": True,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,  # many journals refuse the default Type 3 fonts
+}
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_MARKERS = "os^DvP"
+_COLUMNS = 4
+_SCALE = "result (random 0, heuristic 1)"
+_MOST_PAIRS = 28  # of eight algorithms; with more, the first is compared with each of the others
+
+
+class Drawing(NamedTuple):
+    name: str
+    caption: str
+    figure: Figure
+
+
+def _style(results: Results, label: str) -> dict[str, Any]:
+    index = results.labels.index(label)
+    return {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)], "markersize": 4}
+
+
+def _legend(figure: Figure, results: Results, labels: Sequence[str]) -> None:
+    lines = [Line2D([], [], **_style(results, label)) for label in labels]
+    figure.legend(lines, labels, loc="outside lower center", ncols=min(len(labels), _COLUMNS))
+
+
+def _band(axes: Axes, along: np.ndarray, estimates: Any, style: Mapping[str, Any], **line: Any) -> None:
+    value, low, high = estimates
+    axes.plot(along, value, **style, **line)
+    axes.fill_between(along, low, high, color=style["color"], alpha=0.18, linewidth=0)
+
+
+def _curves(results: Results, clock: str) -> Figure:
+    tasks = results.config.tasks
+    columns, rows = min(len(tasks), _COLUMNS), math.ceil(len(tasks) / _COLUMNS)
+    figure = Figure(figsize=(max(3.3 * columns, 6), 3 * rows + 0.3 * math.ceil(len(results.labels) / _COLUMNS)))
+    for place, task in enumerate(tasks):
+        axes = figure.add_subplot(rows, columns, place + 1, sharey=figure.axes[0] if place else None)
+        for label in results.labels:
+            curves = [
+                np.array([[at[clock], at["result"]] for at in run.curve]).T for run in results.cell(label, task.name)
+            ]
+            if curves:
+                # Seeds reach their points at different times, so the n-th points are averaged on both axes.
+                shared = np.linspace(0, 1, max(curve.shape[1] for curve in curves))
+                along, values = (
+                    np.array([np.interp(shared, np.linspace(0, 1, curve.shape[1]), curve[row]) for curve in curves])
+                    for row in range(2)
+                )
+                means = np.array([statistics.mean_over_seeds(column) for column in values.T]).T
+                _band(axes, along.mean(axis=0), means, _style(results, label))
+        for level in (0, 1):
+            axes.axhline(level, color="0.4", linestyle=":", linewidth=1)
+        axes.set(title=task.name, xlabel=clock, ylabel="" if place % columns else _SCALE)
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.xaxis.set_major_locator(MaxNLocator(5))
+    points = [0, 1, *(at["result"] for run in results.runs for at in run.curve)]
+    figure.axes[0].set_ylim(min(points) - 0.05, max(points) + 0.05)  # a wide band must not flatten the curves
+    _legend(figure, results, results.labels)
+    return figure
+
+
+def _intervals(rows: Sequence[tuple[str, Estimate, Mapping[str, Any]]], meaning: str, level: float) -> Figure:
+    figure = Figure(figsize=(6.5, 0.9 + 0.36 * len(rows)))
+    axes = figure.add_subplot()
+    for place, (_, (value, low, high), style) in enumerate(rows):
+        axes.hlines(place, low, high, color=style["color"], linewidth=8, alpha=0.35)
+        axes.plot(value, place, **{**style, "markersize": 6})
+    axes.axvline(level, color="0.4", linestyle=":", linewidth=1)
+    axes.set_yticks(range(len(rows)), [name for name, *_ in rows])
+    axes.set(xlabel=meaning, ylim=(len(rows) - 0.4, -0.6))
+    return figure
+
+
+def _profiles(results: Results, pooled: Mapping[str, np.ndarray]) -> Figure:
+    every = np.concatenate([[0, 1], *(runs.ravel() for runs in pooled.values())])
+    thresholds = np.linspace(every.min() - 0.05, every.max() + 0.05, 241)
+    figure = Figure(figsize=(6.5, 3.4 + 0.3 * math.ceil(len(pooled) / _COLUMNS)))
+    axes = figure.add_subplot()
+    for label, runs in pooled.items():
+        fractions = statistics.bootstrap(functools.partial(statistics.profile, thresholds=thresholds), runs)
+        _band(axes, thresholds, fractions, _style(results, label), markevery=(5 * results.labels.index(label) % 20, 20))
+    axes.set(xlabel=_SCALE, ylabel="fraction of runs above it", ylim=(-0.03, 1.03))
+    _legend(figure, results, list(pooled))
+    return figure
+
+
+def _improvements(results: Results, pooled: Mapping[str, np.ndarray]) -> Figure:
+    pairs = list(itertools.combinations(pooled, 2))
+    rows = [
+        (
+            f"{one} over {other}",
+            statistics.estimate(statistics.improvement, pooled[one], pooled[other]),
+            _style(results, one),
+        )
+        for one, other in (pairs if len(pairs) <= _MOST_PAIRS else pairs[: len(pooled) - 1])
+    ]
+    figure = _intervals(rows, "probability of improvement", 0.5)
+    figure.axes[0].set_xlim(-0.03, 1.03)
+    return figure
+
+
+def drawings(results: Results) -> Iterator[Drawing]:
+    """Draw and save these inside `matplotlib.rc_context(STYLE)`."""
+    if any(run.curve for run in results.runs):
+        caption = "Learning curves by steps: the mean over seeds, on tuning deals."
+        yield Drawing("curves-by-steps", caption, _curves(results, "steps"))
+        caption = "The same curves by seconds of training on one thread."
+        yield Drawing("curves-by-seconds", caption, _curves(results, "seconds"))
+    if pooled := results.pooled():
+        mean = statistics.interquartile_mean
+        rows = [(label, statistics.estimate(mean, runs), _style(results, label)) for label, runs in pooled.items()]
+        caption = "The interquartile mean: the mean of the middle half of an algorithm's runs."
+        yield Drawing("interquartile-mean", caption, _intervals(rows, f"interquartile mean of the {_SCALE}", 1))
+        caption = "Performance profiles: the fraction of an algorithm's runs above each result."
+        yield Drawing("profiles", caption, _profiles(results, pooled))
+    if len(pooled) > 1:
+        caption = "The probability that a run of one algorithm beats a run of another, on a task picked at random."
+        yield Drawing("improvement", caption, _improvements(results, pooled))

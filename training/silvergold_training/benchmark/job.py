@@ -1,0 +1,78 @@
+"""One run, as a worker does it."""
+
+import contextlib
+import dataclasses
+import hashlib
+import json
+import random
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from silvergold_agents.arena.games import describe_exception
+from silvergold_training.benchmark.measure import measure
+from silvergold_training.benchmark.registry import Algorithm
+from silvergold_training.benchmark.tasks import Task
+from silvergold_training.benchmark.trial import Trial, Unsupported
+from silvergold_training.provenance import machine, versions
+
+FINISHED, SKIPPED, FAILED = STATUSES = "finished", "skipped", "failed"
+
+_one_at_a_time = threading.Lock()  # the generators are the process's, and a Dask worker may have several threads
+
+
+@contextlib.contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """Seed the global generators, which most libraries draw on, and give them back afterwards."""
+    import torch
+
+    from silvergold_training.torch_state import own_torch_state
+
+    with _one_at_a_time, own_torch_state(threads=1), contextlib.ExitStack() as stack:
+        stack.callback(random.setstate, random.getstate())
+        stack.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
+        for seed_generator in (random.seed, np.random.seed, torch.manual_seed):
+            seed_generator(seed)
+        yield
+
+
+@dataclasses.dataclass(frozen=True)
+class Job:
+    """All that decides a run's result."""
+
+    algorithm: Algorithm
+    task: Task
+    steps: int
+    seed: int
+    deals: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"algorithm": vars(self.algorithm), "task": self.task.to_dict()}
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(json.dumps(self.to_dict(), sort_keys=True, default=repr).encode()).hexdigest()[:20]
+
+    def run(self) -> dict[str, Any]:
+        """The run's outcome, as JSON holds it. Whatever the algorithm raises is an outcome too."""
+        try:
+            with _seeded(self.seed):
+                outcome = self._train_and_measure()
+        except Unsupported as reason:
+            outcome = {"status": SKIPPED, "message": str(reason)}
+        except (Exception, SystemExit) as error:
+            outcome = {"status": FAILED, "message": describe_exception(error)}
+        return outcome | {"versions": versions(), "machine": machine()}
+
+    def killed_its_worker(self) -> dict[str, Any]:
+        return {"status": FAILED, "message": "its worker died: the run may be crashing or out of memory"}
+
+    def _train_and_measure(self) -> dict[str, Any]:
+        trial = Trial(self.task, self.steps, self.seed)
+        agent = self.algorithm(trial)
+        curve = trial._finish(agent)
+        figures = vars(measure(agent, self.task, self.task.deals, self.deals))
+        spent = {"steps": trial.used, "seconds": curve[-1]["seconds"]}
+        return {"status": FINISHED, **spent, **{key: each.value for key, each in figures.items()}, "curve": curve}

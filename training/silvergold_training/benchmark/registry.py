@@ -1,0 +1,93 @@
+"""From an algorithm's name and typed settings to a function that can be called."""
+
+import contextlib
+import dataclasses
+import hashlib
+import inspect
+import sys
+from collections.abc import Callable, Mapping
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import silvergold_env
+from silvergold_agents.loading import import_named
+from silvergold_env import fields
+
+ENTRY_POINT_GROUP = "silvergold.algorithms"
+_TRUTHS = ("true", "false")
+_OURS = {
+    name: f"silvergold_training.benchmark.algorithms:{name.replace('-', '_')}"
+    for name in ("ppo", "a2c", "dqn", "mlp-ppo")
+}
+
+
+def reference_of(name: Any) -> str:
+    """`module:function` for a shipped or registered algorithm's name, or for such a reference."""
+    known = {entry.name: f"{entry.module}:{entry.attr}" for entry in metadata.entry_points(group=ENTRY_POINT_GROUP)}
+    known = _OURS | {other: reference for other, reference in known.items() if not fields.match(other, _OURS)}
+    return name.strip() if isinstance(name, str) and ":" in name else known[fields.choice(name, "algorithm", known)]
+
+
+def _guessed(value: Any) -> Any:
+    """A setting with no default to say what it is. YAML leaves every value as text."""
+    if isinstance(value, Mapping):
+        return {key: _guessed(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_guessed(item) for item in value]
+    if not isinstance(value, str):
+        return value
+    if truth := fields.match(value, _TRUTHS):
+        return truth == "true"
+    with contextlib.suppress(ValueError):
+        number = fields.real_number(value, "it")
+        return int(number) if number.is_integer() and "." not in value else number
+    return value
+
+
+def _like(default: Any, value: Any, key: str) -> Any:
+    if isinstance(default, bool):
+        return fields.choice(str(value), key, _TRUTHS) == "true"
+    if isinstance(default, int):
+        return fields.whole_number(value, key, -sys.maxsize)
+    if isinstance(default, float):
+        return fields.real_number(value, key)
+    return value if isinstance(default, str) else _guessed(value)
+
+
+@dataclasses.dataclass(frozen=True)
+class Algorithm:
+    """An algorithm with its settings. `defaults` and `code` are here so that a run is redone when they change."""
+
+    reference: str
+    settings: Mapping[str, Any]
+    defaults: Mapping[str, str]
+    code: str
+
+    @classmethod
+    def resolve(cls, reference: str, typed: Mapping[str, Any]) -> "Algorithm":
+        function = import_named(reference)
+        parameters = list(inspect.signature(function).parameters.values())
+        named = {each.name: each.default for each in parameters[1:] if each.kind is not each.VAR_KEYWORD}
+        if not parameters:
+            raise ValueError(f"{reference} must take the trial as its first argument")
+        others = [key for key in typed if not fields.match(key, named) and len(named) < len(parameters) - 1]
+        if typed and not named and not others:
+            raise ValueError(f"{reference} takes no settings")
+        required = [name for name, default in named.items() if default is inspect.Parameter.empty]
+        given = fields.keyed(typed, "its settings", [*named, *others], required, noun="setting")
+        settings = {key: _like(named.get(key), value, key) for key, value in given.items()}
+        plain = bool | int | float | str | None
+        defaults = {key: repr(value) for key, value in named.items() if key not in given and isinstance(value, plain)}
+        return cls(reference, settings, defaults, _code_of(reference, function))
+
+    def __call__(self, trial: Any) -> Any:
+        return import_named(self.reference)(trial, **self.settings)
+
+
+def _code_of(reference: str, function: Callable[..., Any]) -> str:
+    """Our own algorithms change only with a release. A user's changes with its file."""
+    if reference in _OURS.values():
+        return silvergold_env.__version__
+    file = getattr(inspect.getmodule(function), "__file__", None)
+    return hashlib.sha256(Path(file).read_bytes()).hexdigest() if file else ""

@@ -1,0 +1,114 @@
+"""The files that a benchmark ends with."""
+
+import base64
+import html
+import io
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+
+from silvergold_env import files
+from silvergold_training.benchmark import figures, tables
+from silvergold_training.benchmark.results import Results
+
+RECORD_FORMAT = 1
+_FIGURE_FILES = ("curves-by-steps", "curves-by-seconds", "interquartile-mean", "profiles", "improvement")
+_PAGE_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; color: #1c1c1c; }
+div { overflow-x: auto; }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th, td { padding: 0.3rem 0.8rem; border-bottom: 1px solid #ddd; text-align: left; }
+th { border-bottom: 2px solid #555; }
+figure { margin: 2rem 0; }
+figcaption { color: #444; }
+img { max-width: 100%; }
+.note { background: #fff6dd; border-left: 4px solid #e69f00; padding: 0.4rem 0.8rem; }
+"""
+_METHOD = (
+    "A run's result is the mean score margin of its final model's most likely moves (alone: its score), on a scale "
+    "where random-v0 has 0 and heuristic-v0 has 1. A task's column is the mean over seeds, with a 95% t interval. IQM "
+    "is the interquartile mean of the runs of all tasks, with a 95% interval from a bootstrap of the seeds within each."
+)
+
+
+def _element(tag: str, text: object, attributes: str = "") -> str:
+    return f"<{tag}{attributes}>{html.escape(str(text))}</{tag}>"
+
+
+def _section(title: str, rows: tables.Rows) -> str:
+    cells = ("".join(_element("td" if index else "th", cell) for cell in row) for index, row in enumerate(rows))
+    return f"{_element('h2', title)}<div><table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table></div>"
+
+
+def _listed(mapping: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} {value}" for key, value in mapping.items())
+
+
+def _save_figures(results: Results, folder: Path) -> Iterable[str]:
+    """Save each figure as PDF and PNG, and return them as HTML."""
+    folder.mkdir(exist_ok=True)
+    for name in _FIGURE_FILES:  # an earlier config's figure must not pass for this one's
+        for kind in ("pdf", "png"):
+            (folder / f"{name}.{kind}").unlink(missing_ok=True)
+    elements = []
+    with matplotlib.rc_context(figures.STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        for name, caption, figure in figures.drawings(results):
+            for kind in ("pdf", "png"):
+                picture = io.BytesIO()
+                figure.savefig(picture, format=kind, dpi=150)
+                files.write_atomically(folder / f"{name}.{kind}", picture.getvalue())
+            source = f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"
+            image = f'<img src="{source}" width="{figure.get_figwidth() * 96:.0f}" alt="{html.escape(caption)}">'
+            elements.append(f"<figure>{image}{_element('figcaption', caption)}</figure>")
+    return elements
+
+
+def _page(results: Results, summary: tables.Rows, algorithms: Mapping[str, Any], pictures: Iterable[str]) -> str:
+    config = results.config
+    budgets = [[task.name, f"{config.budget(task):,}", f"{task.deals:,} {config.deals}"] for task in config.tasks]
+    settings = [
+        [label, each["reference"], _listed(each["defaults"] | each["settings"])] for label, each in algorithms.items()
+    ]
+    machines = {(_listed(run.machine), _listed(run.versions)) for run in results.runs if run.versions}
+    failures = [[run.algorithm, run.task, str(run.seed), run.message] for run in results.failed]
+    parts = [
+        '<!doctype html><html lang="en"><meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">',
+        f"<title>Silver &amp; Gold benchmark</title><style>{_PAGE_STYLE}</style><h1>Silver &amp; Gold benchmark</h1>",
+        _element("p", f"{_METHOD} The seeds are {', '.join(map(str, config.seeds))}."),
+        *(_element("p", note, ' class="note"') for note in tables.notes(results)),
+        _section("Results", summary),
+        _section("Failed runs", [["algorithm", "task", "seed", "cause"], *failures]) if failures else "",
+        *pictures,
+        _section("Share of wins", tables.by_task(results, "share")),
+        _section("Score margin", tables.by_task(results, "margin")),
+        _section("Seconds of training", tables.by_task(results, "seconds")),
+        _section("Tasks", [["task", "steps", "deals"], *budgets]),
+        _section("Algorithms", [["algorithm", "function", "settings"], *settings]),
+        _section("Machines", [["machine", "versions"], *sorted(machines)]),
+        "</html>",
+    ]
+    return "\n".join(parts)
+
+
+def write_report(results: Results, algorithms: Mapping[str, Any]) -> None:
+    """`algorithms` has each label's function, settings and defaults."""
+    folder, summary = results.folder, tables.summary(results)
+    record = {
+        "format": RECORD_FORMAT,
+        "config": results.config.to_dict(),
+        "algorithms": algorithms,
+        "tasks": [task.to_dict() for task in results.config.tasks],
+        "runs": [vars(run) for run in results.runs],
+    }
+    notes = tables.notes(results)
+    files.write_atomically(folder / "results.csv", tables.as_csv(results))
+    files.write_json(folder / "record.json", record)
+    files.write_atomically(folder / "table.md", "\n".join([tables.as_markdown(summary), *notes, ""]))
+    files.write_atomically(folder / "table.tex", "".join(f"% {note}\n" for note in notes) + tables.as_latex(summary))
+    pictures = _save_figures(results, folder / "figures")
+    files.write_atomically(folder / "report.html", _page(results, summary, algorithms, pictures))

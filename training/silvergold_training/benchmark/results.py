@@ -1,0 +1,81 @@
+"""The results of a benchmark, and what they add up to."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from silvergold_env import fields
+from silvergold_training.benchmark.config import BenchmarkConfig
+from silvergold_training.benchmark.job import FAILED, FINISHED, SKIPPED, STATUSES
+
+FIGURES = ("steps", "seconds", "result", "margin", "share")
+
+
+@dataclasses.dataclass(frozen=True)
+class Result:
+    """One run. Unless its status is `finished`, it has a message and no figures."""
+
+    algorithm: str
+    task: str
+    seed: int
+    status: str
+    result: float | None = None
+    margin: float | None = None
+    share: float | None = None
+    steps: int | None = None
+    seconds: float | None = None  # of training, without the evaluations
+    message: str = ""
+    curve: Sequence[Mapping[str, float]] = ()  # of steps, seconds and result, on tuning deals
+    versions: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    machine: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+
+    @classmethod
+    def of(cls, algorithm: str, task: str, seed: int, outcome: Any) -> "Result":
+        """From what a job gave, which may have been stored."""
+        names = [field.name for field in dataclasses.fields(cls)][3:]
+        given = fields.keyed(outcome, "the outcome", names, ["status"])
+        if fields.choice(given["status"], "status", STATUSES) == FINISHED:
+            for name in FIGURES:
+                fields.real_number(given.get(name), name)
+            for point in fields.sequence(given.get("curve"), "curve", 1):
+                for name, value in fields.keyed(point, "a curve's point", FIGURES[:3], FIGURES[:3]).items():
+                    fields.real_number(value, name)
+        return cls(algorithm, task, seed, **given)
+
+
+@dataclasses.dataclass(frozen=True)
+class Results:
+    """Every run of a config, in the order of its algorithms, tasks and seeds."""
+
+    config: BenchmarkConfig
+    runs: Sequence[Result]
+    folder: Path
+
+    @property
+    def labels(self) -> list[str]:
+        return [entry.label for entry in self.config.algorithms]
+
+    @property
+    def failed(self) -> list[Result]:
+        return [run for run in self.runs if run.status == FAILED]
+
+    def cell(self, label: str, task: str, status: str = FINISHED) -> list[Result]:
+        return [run for run in self.runs if (run.algorithm, run.task, run.status) == (label, task, status)]
+
+    @property
+    def common_tasks(self) -> list[str]:
+        """The tasks that no algorithm skipped. Only these are pooled, or skipping a hard task would pay."""
+        skipped = {run.task for run in self.runs if run.status == SKIPPED}
+        return [task.name for task in self.config.tasks if task.name not in skipped]
+
+    def pooled(self) -> dict[str, np.ndarray]:
+        """Results (seeds, common tasks) of each algorithm that finished all those runs."""
+        cells = {label: [self.cell(label, task) for task in self.common_tasks] for label in self.labels}
+        return {
+            label: np.array([[run.result for run in runs] for runs in row], float).T
+            for label, row in cells.items()
+            if row and all(len(runs) == len(self.config.seeds) for runs in row)
+        }

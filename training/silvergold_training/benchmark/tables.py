@@ -1,0 +1,100 @@
+"""The results as tables of text: CSV, Markdown and LaTeX."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Sequence
+
+from silvergold_agents.arena import Estimate
+from silvergold_training.benchmark import statistics
+from silvergold_training.benchmark.job import FAILED, SKIPPED
+from silvergold_training.benchmark.results import Results
+
+Rows = Sequence[Sequence[str]]
+
+_RUN_COLUMNS = ("algorithm", "task", "seed", "status", "result", "margin", "share", "steps", "seconds", "message")
+_LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
+    letter: f"\\text{name}{{}}"
+    for letter, name in zip(
+        "\\~^<>|", ("backslash", "asciitilde", "asciicircum", "less", "greater", "bar"), strict=True
+    )
+}
+
+
+def _shown(estimate: Estimate, digits: int = 2) -> str:
+    value, low, high = (f"{figure:z.{digits}f}" for figure in estimate)
+    return value if math.isnan(estimate.low) else f"{value} [{low}, {high}]"
+
+
+def _cell(results: Results, label: str, task: str, figure: str) -> str:
+    runs, failed = results.cell(label, task), len(results.cell(label, task, FAILED))
+    if not runs:
+        return FAILED if failed else SKIPPED
+    mean = statistics.mean_over_seeds([getattr(run, figure) for run in runs])
+    text = f"{mean.value:,.0f}" if figure == "seconds" else _shown(mean) if figure == "result" else f"{mean.value:.2f}"
+    return f"{text} ({failed} failed)" if failed else text
+
+
+def by_task(results: Results, figure: str) -> list[list[str]]:
+    """A heading, then a row for each algorithm with its mean over the seeds on each task."""
+    tasks = [task.name for task in results.config.tasks]
+    rows = [[label, *(_cell(results, label, task, figure) for task in tasks)] for label in results.labels]
+    return [["algorithm", *tasks], *rows]
+
+
+def summary(results: Results) -> Rows:
+    pooled, (heading, *rows) = results.pooled(), by_task(results, "result")
+    means = {label: _shown(statistics.estimate(statistics.interquartile_mean, runs)) for label, runs in pooled.items()}
+    return [[*heading, "IQM"], *([*row, means.get(row[0], "incomplete")] for row in rows)]
+
+
+def notes(results: Results) -> list[str]:
+    """What a reader must know before comparing these figures with any others."""
+    config, lines = results.config, []
+    seeds = len(config.seeds)
+    if seeds < statistics.LEAST_SEEDS:
+        lines.append(f"Too few seeds for intervals: there {'is 1' if seeds == 1 else f'are {seeds}'}, and they need 3.")
+    elif seeds < 10:
+        lines.append(f"With {seeds} seeds, the bootstrap's intervals are somewhat too narrow.")
+    if config.scale != 1:
+        lines.append(f"Budgets are scaled by {config.scale:g}, so these are not the tasks' standard results.")
+    if config.deals != "report":
+        lines.append("Final models were measured on tuning deals: use these figures to choose, and do not report them.")
+    if left_out := [task.name for task in config.tasks if task.name not in results.common_tasks]:
+        lines.append(f"Left out of the pooled figures, because an algorithm skipped it: {', '.join(left_out)}.")
+    if results.failed:
+        lines.append(f"{len(results.failed)} of {len(results.runs)} runs failed. Pooled figures need every run.")
+    if len({str(run.versions) for run in results.runs if run.versions}) > 1:
+        lines.append("The runs were made with different versions of the libraries; record.json lists them.")
+    return lines
+
+
+def as_markdown(rows: Rows) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return "| " + " | ".join(re.sub(r"([\\|*_`<>&$~]|\](?=\())", r"\\\1", cell) for cell in cells) + " |\n"
+
+    return line(rows[0]) + "|---" * len(rows[0]) + "|\n" + "".join(map(line, rows[1:]))
+
+
+def as_latex(rows: Rows) -> str:
+    """A `tabular` for the booktabs package."""
+    escape = str.maketrans(_LATEX)
+    heading, *body = (" & ".join(f"{{{cell.translate(escape)}}}" for cell in row) + r" \\" for row in rows)
+    begin = f"\\begin{{tabular}}{{l{'c' * (len(rows[0]) - 1)}}}"
+    return "\n".join([begin, r"\toprule", heading, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def as_csv(results: Results) -> str:
+    def written(value: object) -> object:
+        if isinstance(value, str):
+            return f"'{value}" if value.startswith(tuple("=+-@\t\r")) else value  # a spreadsheet would run it
+        return f"{value:.6g}" if isinstance(value, float) else value
+
+    text = io.StringIO()
+    table = csv.writer(text, lineterminator="\n")
+    table.writerow([*_RUN_COLUMNS, "scale", "deals"])
+    for run in results.runs:
+        row = [*(getattr(run, column) for column in _RUN_COLUMNS), results.config.scale, results.config.deals]
+        table.writerow(map(written, row))
+    return text.getvalue()

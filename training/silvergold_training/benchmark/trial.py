@@ -1,0 +1,78 @@
+"""What an algorithm is given: a task, a budget and a seed. It counts the steps and takes the learning curve."""
+
+import time
+from typing import TYPE_CHECKING
+
+from silvergold_agents import Agent
+from silvergold_env import fields
+from silvergold_env.seeds import derive_seed
+from silvergold_training.benchmark.measure import measure
+from silvergold_training.benchmark.tasks import Task
+
+if TYPE_CHECKING:
+    from stable_baselines3.common.vec_env import VecEnv
+
+CURVE_POINTS = 8  # after the one at the start
+CURVE_DEALS = 100
+_SLACK = 1.05  # a last rollout may end a little past the budget
+
+
+class Unsupported(Exception):
+    """An algorithm raises this to skip a task that it cannot do."""
+
+
+class Trial:
+    """One run of one algorithm. An algorithm is a function `(trial, **settings)` that returns its final agent."""
+
+    def __init__(self, task: Task, steps: int, seed: int) -> None:
+        self.task, self.steps, self.seed = task, steps, seed
+        self.used = 0
+        self._curve: list[dict[str, float]] = []
+        self._watched: Agent | None = None
+        self._started = time.perf_counter()
+        self._envs = 0
+
+    def env(self, games: int) -> "VecEnv":
+        """The task as a `SilverGoldVecEnv` that counts its own steps. Self-play has none, and is then skipped."""
+        from silvergold_training.benchmark.counted import CountedEnv
+
+        if self.task.is_self_play:
+            raise Unsupported("it learns in one seat, and self-play needs them all")
+        self._envs += 1
+        seed = derive_seed(self.seed, "env", self._envs)
+        return CountedEnv(self.count, games, **self.task.options, illegal_move="raise", seed=seed, threads=1)
+
+    def watch(self, agent: Agent) -> None:
+        """Name the agent that plays the model's most likely moves as it learns. Without one there is no curve."""
+        self._watched = _checked(agent, "watch() needs")
+        if not self._curve:
+            self._add_point(agent)
+
+    def count(self, steps: int) -> None:
+        """Report steps that were made in games of your own, built from `task.options`."""
+        self.used += fields.whole_number(steps, "steps")
+        if self.used > self.steps * _SLACK:
+            raise ValueError(f"it made {self.used:,} steps, which is over 5% more than the budget of {self.steps:,}")
+        due = len(self._curve) * self.steps / CURVE_POINTS <= self.used < self.steps
+        if due and self._watched is not None:
+            self._add_point(self._watched)
+
+    def _seconds(self) -> float:
+        return time.perf_counter() - self._started
+
+    def _add_point(self, agent: Agent) -> None:
+        seconds = self._seconds()
+        result = measure(agent, self.task, CURVE_DEALS, "tuning").result.value
+        self._curve.append({"steps": self.used, "seconds": seconds, "result": result})
+        self._started += self._seconds() - seconds  # measuring is no part of training
+
+    def _finish(self, agent: Agent) -> list[dict[str, float]]:
+        """The curve, which ends with the final agent."""
+        self._add_point(_checked(agent, "an algorithm must return"))
+        return self._curve
+
+
+def _checked(agent: Agent, need: str) -> Agent:
+    if not isinstance(agent, Agent):
+        raise ValueError(f"{need} an object with act(observations, masks), not {fields.quote(agent)}")
+    return agent
