@@ -89,7 +89,7 @@ def _masked_ppo(
 
 
 def ppo(
-    trial: Trial, learning_rate: float = 3e-3, gae_lambda: float = 0.8, epochs: int = 2, entropy: float = 0.01
+    trial: Trial, learning_rate: float = 1e-2, gae_lambda: float = 0.8, epochs: int = 2, entropy: float = 0.01
 ) -> Agent:
     """Stock `MaskablePPO` with the placement head; in self-play, the trainer's PPO with plain advantages."""
     if trial.task.is_self_play:
@@ -112,7 +112,7 @@ def _self_play_ppo(trial: Trial, settings: dict[str, Any]) -> Agent:
 
 
 def mlp_ppo(
-    trial: Trial, learning_rate: float = 1e-3, gae_lambda: float = 0.8, epochs: int = 2, entropy: float = 0.01
+    trial: Trial, learning_rate: float = 3e-4, gae_lambda: float = 0.8, epochs: int = 2, entropy: float = 0.01
 ) -> Agent:
     """Stock `MaskablePPO` with its own `MlpPolicy` on the flattened planes."""
     model = _masked_ppo("MlpPolicy", trial, learning_rate, gae_lambda, epochs, entropy)
@@ -133,7 +133,7 @@ def a2c(trial: Trial, learning_rate: float = 3e-3, gae_lambda: float = 0.8, entr
     return _train(trial, model, _likeliest(trial, model.policy.network))
 
 
-def dqn(trial: Trial, learning_rate: float = 3e-3, n_steps: int = 3, target_every: int = 2048) -> Agent:
+def dqn(trial: Trial, learning_rate: float = 1e-2, n_steps: int = 3, target_every: int = 2048) -> Agent:
     """Double DQN whose action values come from the placement head."""
     model = DoubleDQN(
         PlacementQPolicy,

@@ -1,0 +1,262 @@
+"""Running a benchmark, keeping its runs, and its report."""
+
+import csv
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import distributed
+import numpy as np
+import pytest
+import torch
+
+from silvergold_training.benchmark import BenchmarkConfig, Task, run_benchmark, tables
+from silvergold_training.benchmark.registry import Algorithm, reference_of
+from silvergold_training.settings import shipped_configs
+
+ROOT = Path(__file__).parents[2]
+SHORT, SELF_PLAY = Task("short", steps=2048, deals=20), Task("both-seats", opponent="self", steps=2048, deals=20)
+
+
+def benchmark(folder, *algorithms, workers=1, scheduler=None, **settings):
+    config = {"algorithms": algorithms, "tasks": [SHORT], "seeds": 1} | settings
+    return run_benchmark(config, folder, workers=workers, scheduler=scheduler)
+
+
+def fixed(**settings):
+    return {"algorithm": "learners:fixed", **settings}
+
+
+def rows_of(folder):
+    with (folder / "results.csv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def command(folder, *arguments):
+    line = [sys.executable, "-m", "silvergold_app", "benchmark", *arguments]
+    return subprocess.run(line, cwd=folder, capture_output=True, text=True, check=False)
+
+
+@pytest.fixture
+def log(tmp_path):
+    """A file in which `fixed` notes its runs; calling it gives those since the last call."""
+    path = tmp_path / "log"
+
+    def take():
+        lines = path.read_text().splitlines() if path.exists() else []
+        path.unlink(missing_ok=True)
+        return lines
+
+    take.path = str(path)
+    return take
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, processes=True, **options) as cluster:
+        yield cluster.scheduler_address
+
+
+@pytest.fixture(params=["pool", "cluster"])
+def elsewhere(request):
+    return {"workers": 2} if request.param == "pool" else {"scheduler": request.getfixturevalue("scheduler")}
+
+
+def test_a_second_call_redoes_nothing_and_another_seed_runs_alone(tmp_path, log):
+    first = benchmark(tmp_path, fixed(log=log.path), seeds=2)
+    assert log() == ["short 0", "short 1"]
+    assert benchmark(tmp_path, fixed(log=log.path), seeds=2) == first
+    assert log() == []
+    renamed = benchmark(tmp_path, fixed(log=log.path, name="other"), seeds=3)
+    assert log() == ["short 2"]
+    assert [(row["algorithm"], row["task"], row["seed"]) for row in rows_of(renamed.folder)] == [
+        ("other", "short", seed) for seed in "012"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("settings", "change"),
+    [
+        ({"agent": "random"}, {}),
+        ({}, {"scale": 2}),
+        ({}, {"deals": "tuning"}),
+        ({}, {"tasks": [Task("short", steps=2048, deals=20, reward="outcome")]}),
+    ],
+)
+def test_a_changed_config_is_not_mistaken_for_a_finished_one(tmp_path, log, settings, change):
+    benchmark(tmp_path, fixed(log=log.path))
+    benchmark(tmp_path, fixed(log=log.path, **settings), **change)
+    assert log() == ["short 0"] * 2
+
+
+def test_a_cut_off_run_file_is_done_again_and_a_newer_one_is_refused(tmp_path, log):
+    benchmark(tmp_path, fixed(log=log.path))
+    [kept] = (tmp_path / "runs").iterdir()
+    kept.write_bytes(kept.read_bytes()[:100])
+    benchmark(tmp_path, fixed(log=log.path))
+    assert log() == ["short 0"] * 2
+    kept.write_text('{"format": 2}')
+    with pytest.raises(ValueError, match=f"{kept.name}: format 2 is from a newer release"):
+        benchmark(tmp_path, fixed(log=log.path))
+
+
+def test_a_failed_run_is_reported_stops_no_other_and_is_tried_again(tmp_path):
+    (marker := tmp_path / "marker").touch()
+    entries = {"name": "flaky", "algorithm": "learners:flaky", "marker": str(marker)}, fixed()
+    results = benchmark(tmp_path, *entries, seeds=3)
+    assert [run.status for run in results.runs] == ["finished", "failed", *["finished"] * 4]
+    assert "RuntimeError('<b>no luck</b>')" in rows_of(tmp_path)[1]["message"]
+    assert re.search(r"\| flaky \| \S+ \(1 failed\) \| incomplete \|", (tmp_path / "table.md").read_text())
+    assert "&lt;b&gt;no luck" in (tmp_path / "report.html").read_text("utf-8")
+    marker.unlink()
+    assert benchmark(tmp_path, *entries, seeds=3).failed == []
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "cause"),
+    [
+        ("glutton", "3,072 steps, which is over 5% more than the budget of 2,048"),
+        ("forgetful", "must return an object"),
+    ],
+)
+def test_an_algorithm_that_breaks_the_interface_fails(tmp_path, algorithm, cause):
+    [failed] = benchmark(tmp_path, f"learners:{algorithm}").failed
+    assert cause in failed.message
+
+
+@pytest.mark.slow
+def test_a_run_that_kills_its_worker_fails_alone(tmp_path, elsewhere):
+    results = benchmark(tmp_path, fixed(), "learners:deadly", "learners:lucky", **elsewhere)
+    assert [run.status for run in results.runs] == ["finished", "failed", "finished"]
+    assert "its worker died" in results.failed[0].message
+
+
+def test_results_are_the_same_wherever_they_are_run(tmp_path, monkeypatch, elsewhere):
+    def figures(results):
+        return [(run.status, run.result, run.share, [point["result"] for point in run.curve]) for run in results.runs]
+
+    monkeypatch.chdir(tmp_path)  # a cluster's workers stay in another folder
+    algorithms = "learners:lucky", "ppo", "dqn"
+    here = figures(benchmark("here", *algorithms, seeds=2))
+    assert figures(benchmark("there", *algorithms, seeds=2, **elsewhere)) == here
+    assert len({result for _, result, *_ in here}) == 6
+    assert len(list((tmp_path / "there" / "runs").iterdir())) == 6
+
+
+def test_the_callers_generators_are_left_alone(tmp_path):
+    before = np.random.get_state()[1].copy(), torch.get_rng_state()  # noqa: NPY002
+    benchmark(tmp_path, "learners:lucky")
+    assert (np.random.get_state()[1] == before[0]).all() and torch.equal(torch.get_rng_state(), before[1])  # noqa: NPY002
+
+
+def test_a_task_that_one_algorithm_skips_is_pooled_for_none(tmp_path):
+    results = benchmark(tmp_path, fixed(), "learners:one_seat", tasks=[SHORT, SELF_PLAY])
+    assert [runs.shape for runs in results.pooled().values()] == [(1, 1), (1, 1)]
+    assert tables.summary(results)[2][2] == "skipped"
+    assert "because an algorithm skipped it: both-seats" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_the_report_stands_alone_and_keeps_users_text_as_text(tmp_path):
+    hostile = r"=<script>$\frac|_x_&%"
+    benchmark(tmp_path, fixed(name=hostile), fixed(name="one", agent="heuristic"), seeds=3, scale=2)
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "<script" not in page and "=&lt;script&gt;" in page
+    assert {source[:5] for source in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:"}
+    assert page.count("<img") == len(list((tmp_path / "figures").glob("*.pdf"))) == 5
+    assert "Budgets are scaled by 2" in page and "Too few seeds" not in page
+    assert rows_of(tmp_path)[0]["algorithm"] == f"'{hostile}"
+    markdown, latex = ((tmp_path / f"table.{kind}").read_text() for kind in ("md", "tex"))
+    assert (
+        r"| =\<script\>\$\\frac\|\_x\_\&% |" in markdown
+        and "| one | 1.00 [1.00, 1.00] | 1.00 [1.00, 1.00] |" in markdown
+    )
+    assert r"{=\textless{}script\textgreater{}\$\textbackslash{}frac\textbar{}\_x\_\&\%} & " in latex
+    record = json.loads((tmp_path / "record.json").read_text("utf-8"))
+    assert record["runs"][0]["versions"]["torch"] and record["runs"][0]["machine"]["cores"] >= 1
+    assert record["algorithms"]["one"]["settings"] == {"agent": "heuristic"}
+
+    benchmark(tmp_path, fixed(), seeds=2)
+    assert "Too few seeds for intervals" in (tmp_path / "report.html").read_text("utf-8")
+    assert not (tmp_path / "figures" / "improvement.pdf").exists()
+
+
+def test_settings_take_the_type_of_their_default():
+    typed = {"Rate": "3e-4", "layers": "1_0", "shared": "TRUE", "label": "007", "sizes": ["64", "0.5", "1.0", "relu"]}
+    settings = Algorithm.resolve("learners:typed", typed).settings
+    assert repr(settings) == repr(
+        {"rate": 3e-4, "layers": 10, "shared": True, "label": "007", "sizes": [64, 0.5, 1.0, "relu"]}
+    )
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"task": "solo"}, "did you mean 'tasks'"),
+        ({"tasks": "sollo"}, "did you mean 'solo'"),
+        ({"tasks": ["solo", "Solo-v0"]}, "'solo-v0' is given twice"),
+        ({"algorithms": "ppq"}, "did you mean 'ppo'"),
+        ({"algorithms": ["ppo", "PPO"]}, "tell them apart with name"),
+        ({"algorithms": [{"name": "x"}]}, "key 'algorithm' is missing"),
+        ({"algorithms": [{"algorithm": "ppo", "learningrate": 1}]}, "did you mean 'learning_rate'"),
+        ({"algorithms": [{"algorithm": "ppo", "epochs": "two"}]}, "algorithms: ppo: epochs must be a whole number"),
+        ({"algorithms": [{"algorithm": "learners:lucky", "rate": 1}]}, "takes no settings"),
+        ({"algorithms": "learners:flaky"}, "setting 'marker' is missing"),
+        ({"algorithms": "nowhere:learn"}, "cannot import nowhere:learn"),
+        ({"seeds": 0}, "seeds must be a whole number from 1"),
+        ({"seeds": [1, "1"]}, "1 is given twice"),
+        ({"scale": 0}, "scale must be from"),
+        ({"Format": 2, "novelty": 1}, "newer release"),
+    ],
+)
+def test_a_mistake_is_refused_before_anything_is_written(tmp_path, config, message):
+    with pytest.raises(ValueError, match=message):
+        run_benchmark(config, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("name", shipped_configs("benchmarks"))
+def test_a_shipped_config_loads_and_is_written_back_whole(name):
+    config = BenchmarkConfig.load(name)
+    assert BenchmarkConfig.load(config.to_dict()) == config
+    assert (config == BenchmarkConfig()) == (name == "standard")
+
+
+def test_an_entry_point_names_an_algorithm(tmp_path, monkeypatch):
+    (record := tmp_path / "mine-1.dist-info").mkdir()
+    (record / "METADATA").write_text("Name: mine\nVersion: 1\n")
+    (record / "entry_points.txt").write_text("[silvergold.algorithms]\nmine = learners:fixed\nppo = learners:lucky\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert [run.status for run in benchmark(tmp_path / "out", "mine").runs] == ["finished"]
+    assert reference_of("ppo").startswith("silvergold_training.")
+
+
+def test_the_command_redoes_an_edited_algorithm_and_its_status_tells_of_a_failure(tmp_path):
+    source = "import silvergold_agents\ndef learn(trial):\n print('chatter')\n return silvergold_agents.load({!r})\n"
+    (tmp_path / "mine.py").write_text(source.format("heuristic"))
+    (tmp_path / "my config.yaml").write_text("algorithms: mine:learn\ntasks: vs-greedy\nseeds: 1\n", "utf-16")
+    result = command(tmp_path, "my config.yaml", "--workers=1")
+    assert result.returncode == 0, result.stderr
+    assert re.search(r"mine:learn +1\.00 +1\.00", result.stdout) and "chatter" not in result.stdout
+    assert (tmp_path / result.stdout.splitlines()[-1].removeprefix("Report: ")).exists()
+    (tmp_path / "mine.py").write_text(source.format("nobody"))
+    result = command(tmp_path, "my config.yaml", "--workers=1")
+    assert result.returncode == 1 and "1/1 mine:learn on vs-greedy-v0, seed 0: failed" in result.stderr
+
+
+def test_the_command_measures_a_model_that_was_trained_elsewhere(tmp_path):
+    result = command(tmp_path, "smoke", "--evaluate", "heuristic")
+    assert re.findall(r"(\S+-v0) +(\S+)", result.stdout) == [("solo-v0", "1.00"), ("vs-greedy-v0", "1.00")]
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_kept_run_of_format_1_opens(tmp_path, log):
+    benchmark(tmp_path, fixed(log=log.path))
+    [kept] = (tmp_path / "runs").iterdir()
+    shutil.copy(ROOT / "tests" / "formats" / "benchmark-run-1.json", kept)
+    [run] = benchmark(tmp_path, fixed(log=log.path)).runs
+    assert (run.steps, len(run.curve), len(log())) == (2**14, 9, 1)
+    assert BenchmarkConfig.load(ROOT / "tests" / "formats" / "benchmark-1.yaml").seeds == (0, 7)

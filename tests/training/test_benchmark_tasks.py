@@ -1,0 +1,110 @@
+"""The tasks, their scale, and the shipped algorithms."""
+
+import hashlib
+import json
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+from stable_baselines3.common.type_aliases import ReplayBufferSamples
+
+import silvergold_agents
+import silvergold_env as sg
+from silvergold_agents.arena import play_deals
+from silvergold_training.benchmark import TASKS, Task, Trial, Unsupported, evaluate, run_benchmark
+from silvergold_training.benchmark.dqn import DoubleDQN, PlacementQPolicy
+from silvergold_training.benchmark.measure import measure
+
+# For each task: a digest of its definition, and the margins that its scale calls 0 and 1.
+RELEASED = {
+    "solo-v0": ("19b71653", 7.641, 30.942),
+    "vs-greedy-v0": ("03ad65f2", -3.931, 28.018),
+    "vs-heuristic-v0": ("02cb0c32", -31.619, 0.0),
+    "outcome-v0": ("63313891", -31.619, 0.0),
+    "four-players-v0": ("36e660ec", -9.809, -4.903),
+    "collect-v0": ("bdc213e1", -4.242, 0.0),
+    "self-play-v0": ("50762ffa", -31.619, 0.0),
+    "generalisation-v0": ("4cd5dbbc", -31.619, 0.0),
+}
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_a_released_task_never_changes(name):
+    digest = hashlib.sha256(json.dumps(TASKS[name].to_dict()).encode()).hexdigest()[:8]
+    zero, one = (evaluate(agent, name) for agent in ("random-v0", "heuristic-v0"))
+    assert (zero.result.value, one.result.value) == (0, 1)
+    assert (digest, round(zero.margin.value, 3), round(one.margin.value, 3)) == RELEASED[name]
+
+
+def test_a_result_is_the_margin_over_the_best_opponent_on_report_deals():
+    task = Task("three", players=3, test_opponent="casual-v0", deals=30)
+    greedy, casual = (silvergold_agents.load(name, 3) for name in ("greedy", "casual"))
+    scores = play_deals([greedy, casual, casual], sg.evaluation_seeds(30))
+    assert evaluate("greedy", task).margin.value == pytest.approx((scores[..., 0] - scores[..., 1:].max(-1)).mean())
+    assert evaluate("greedy", task, "tuning").margin != evaluate("greedy", task).margin
+
+
+def test_the_solo_task_has_room_above_the_heuristic():
+    searched = measure(silvergold_agents.load("search", 1, TASKS["solo-v0"].rules), TASKS["solo-v0"], 8, "tuning")
+    assert searched.result.value > 1.2
+
+
+def test_generalisation_trains_on_four_islands_and_is_measured_on_others():
+    def islands(games):
+        return {tuple(player["island"]) for game in games for player in game.to_dict()["players"]}
+
+    task = TASKS["generalisation-v0"]
+    env = Trial(task, 1000, 0).env(64)
+    env.reset()
+    seen = islands(env.env_method("game"))
+    assert len(seen) == 4
+    assert seen.isdisjoint(islands(sg.Game(2, task.test_rules, seed) for seed in sg.evaluation_seeds(task.deals)))
+
+
+@pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
+def test_a_tasks_options_build_its_training_game(task):
+    if task.is_self_play:
+        assert sg.GameBatch(2, **task.options).rules == task.rules
+        with pytest.raises(Unsupported):
+            Trial(task, 1000, 0).env(2)
+    else:
+        assert gymnasium.make("SilverGold-v0", **task.options).observation_space == sg.observation_space(task.players)
+
+
+def test_a_curve_has_a_point_at_each_eighth_of_the_budget():
+    trial, agent = Trial(TASKS["solo-v0"], 800, 0), silvergold_agents.load("heuristic", 1, TASKS["solo-v0"].rules)
+    trial.watch(agent)
+    for _ in range(16):
+        trial.count(50)
+    assert [(point["steps"], point["result"]) for point in trial._finish(agent)] == [(100 * n, 1) for n in range(9)]
+
+
+def test_double_dqn_lets_the_online_network_pick_a_legal_move_and_the_target_network_value_it():
+    env = Trial(TASKS["vs-greedy-v0"], 1000, 0).env(4)
+    model = DoubleDQN(PlacementQPolicy, env, buffer_size=16, gamma=0.5, seed=0, device="cpu")
+    model.q_net_target.network.load_state_dict(type(model.q_net.network)().state_dict())
+    planes, masks = torch.from_numpy(env.reset()), env.action_masks()
+    online, target = (net.network(planes, masks)[0] for net in (model.q_net, model.q_net_target))
+    assert (online.argmax(1) != target.argmax(1)).any()
+    rewards, done = torch.tensor([1.0, 2, 3, 4]), torch.tensor([0.0, 0, 0, 1])
+    expected = rewards + (1 - done) * 0.5 * target[np.arange(4), online.argmax(1)]
+    batch = ReplayBufferSamples(planes, None, planes, done[:, None], rewards[:, None])
+    assert torch.allclose(model.targets(batch), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(("algorithm", "least"), [("ppo", 0.3), ("a2c", 0.3), ("dqn", 0.2)])
+def test_an_algorithm_with_the_placement_head_learns_in_a_short_run(algorithm, least, tmp_path):
+    config = {"algorithms": algorithm, "tasks": "vs-greedy", "seeds": 1, "scale": 0.0625}
+    [run] = run_benchmark(config, tmp_path).runs
+    assert (run.status, run.message, run.steps) == ("finished", "", 2**14)
+    assert run.result > least
+
+
+@pytest.mark.parametrize(
+    "tasks", [["collect", "self-play"], pytest.param(list(TASKS), marks=pytest.mark.slow)], ids=["some", "all"]
+)
+def test_every_algorithm_makes_only_legal_moves_and_only_ppo_does_self_play(tasks, tmp_path):
+    for run in run_benchmark({"tasks": tasks, "seeds": 1, "scale": 0.001}, tmp_path).runs:
+        skips = run.task == "self-play-v0" and run.algorithm != "ppo"
+        assert (run.status, run.steps) == (("skipped", None) if skips else ("finished", 2048)), run.message
