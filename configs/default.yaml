@@ -18,6 +18,7 @@ network:                # or module:Class, for a network of your own
   trunk_layers: 0       # residual 3x3 layers over the island
   patterns: symmetric   # the 3x3 surroundings of cells: symmetric, plain or none
   coverage: true        # the counts that ask which cards could cover which cells
+  details: false        # a closer look at each wanted cell and each goal: slower, and stronger in a long run
 
 reward:
   score: 0.02           # for each point that a move gains

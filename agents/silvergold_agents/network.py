@@ -120,8 +120,7 @@ class _Critic(nn.Module):
 class PlacementNetwork(nn.Module):
     """Scores each allowed move by what it changes, where a plain output layer would learn 2,049 actions apart.
 
-    One network serves any number of players. `settings` are `width`, `game_width`, `trunk_layers`, `patterns` and
-    `coverage`, as in a training config.
+    One network serves any number of players. `settings` are those under `network` in a training config.
     """
 
     game_scale: Tensor

@@ -11,7 +11,7 @@ from silvergold_agents.master.value import POINTS_SCALE, POOL_SCALE, new_prospec
 from silvergold_agents.network import PlacementNetwork, set_weights, sum_bags, weights_of
 from silvergold_agents.outlook import COUNTS
 from silvergold_agents.placement.forward import PlacementForward
-from silvergold_agents.placement.inputs import Settings, encode
+from silvergold_agents.placement.inputs import CARD_KEYS, Settings, encode
 from silvergold_env.tables import card_table
 from silvergold_training.afterstate import experience
 from silvergold_training.afterstate.network import PoolIslands, ValueNetwork
@@ -41,7 +41,14 @@ def assert_twins_agree(network, observations, masks):
 
 
 @pytest.mark.parametrize(
-    "settings", [{}, {"trunk_layers": 2}, {"patterns": "plain", "width": 64}, {"patterns": "none", "coverage": False}]
+    "settings",
+    [
+        {},
+        {"details": True},
+        {"trunk_layers": 2},
+        {"patterns": "plain", "width": 64},
+        {"patterns": "none", "coverage": False},
+    ],
 )
 def test_the_forward_pass_without_torch_agrees_with_torch(settings):
     assert_twins_agree(scrambled(PlacementNetwork(**settings)), *turns())
@@ -125,7 +132,7 @@ def test_the_outlooks_change_of_score_is_the_games(rules):
 
 
 def test_a_turned_or_mirrored_island_gets_the_same_logits():
-    network, data = scrambled(PlacementNetwork()), sg.Game(1, seed=2).to_dict()
+    network, data = scrambled(PlacementNetwork(details=True)), sg.Game(1, seed=2).to_dict()
     grid, found = np.array([list(row) for row in data["players"][0]["island"]]), []
     for image in (grid, np.rot90(grid), grid[::-1]):
         entry = data["players"][0] | {"island": ["".join(row) for row in image]}
@@ -140,3 +147,21 @@ def test_the_critic_gives_a_move_the_same_value_alone_and_among_all():
     torch.testing.assert_close(
         scores.judge(last), scores.judge(np.arange(len(scores.logits)))[last], atol=1e-4, rtol=1e-4
     )
+
+
+@pytest.mark.parametrize("settings", [Settings(), Settings(details=True)], ids=["plain", "details"])
+def test_a_moves_keys_lead_from_the_patterns_before_it_to_those_after_it(settings):
+    """With one kind of card and no hand, a move changes nothing else that the keys depend on."""
+
+    def read(game):
+        inputs = encode(game.observe(0)[None], game.action_mask()[None], game.rules, settings)
+        return inputs, np.bincount(inputs.all_cells()[0], minlength=settings.pattern_count)
+
+    game = sg.Game(1, sg.Rules(hand_rule="drawn", deck={"L3": 40}), seed=3)
+    for _ in range(6):
+        inputs, before = read(game)
+        move = len(inputs.actions) // 2
+        keys = inputs.keys[inputs.first_key[move] + 1 : inputs.first_key[move + 1]] - CARD_KEYS
+        made, unmade = np.bincount(keys, minlength=2 * len(before)).reshape(2, -1)
+        game.play(inputs.actions[move])
+        assert made.any() and (before + made - unmade)[1:].tolist() == read(game)[1][1:].tolist()

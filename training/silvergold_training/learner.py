@@ -13,6 +13,7 @@ from silvergold_agents.interface import Agent
 from silvergold_agents.loading import model_of, resolve
 from silvergold_agents.models import ModelFile
 from silvergold_agents.network import Logits, PlacementNetwork, build_own_network, set_weights, weights_of
+from silvergold_agents.placement.inputs import Settings
 from silvergold_agents.policy import PolicyAgent
 from silvergold_env import fields
 from silvergold_env.rules import Rules
@@ -84,8 +85,9 @@ class Learner:
         network = self.config.network
         with fields.within("start_from"):
             model = model_of(self.config.start_from, network if isinstance(network, str) else None)
-            if model.kind == "placement" and model.settings != vars(network):
-                changes = (f"--set network.{k}={v}" for k, v in model.settings.items() if vars(network).get(k) != v)
+            settings = vars(Settings()) | dict(model.settings)
+            if model.kind == "placement" and isinstance(network, Settings) and settings != vars(network):
+                changes = (f"--set network.{k}={v}" for k, v in settings.items() if vars(network).get(k) != v)
                 raise ValueError(f"its network is not the config's: add {' '.join(changes)}")
             set_weights(self.network, model.weights)
 

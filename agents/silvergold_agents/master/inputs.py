@@ -1,26 +1,20 @@
 """The position after a move, before any earned card is seen, as keys into the value network's tables."""
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
+from silvergold_agents.access import write_access, write_covering_cards
 from silvergold_agents.floats import WIDTH
 from silvergold_agents.outlook import (
     HAND_CARDS,
-    ODDS_BITS,
     OPEN_GOALS,
     OUTLOOK,
     SCORE,
     USUAL_SIZES,
     points_in_reach,
 )
-from silvergold_agents.patterns import RING_CLASSES, bits_at, ring_pattern, symmetry_classes, turned_to, within_board
-from silvergold_env.engine.bits import CELLS, EMPTY, SIDE, Board, lowest_cell, scratch, spread, without_lowest
-from silvergold_env.engine.compiler import routine
-from silvergold_env.engine.lanes import splat, vector_pointer
+from silvergold_agents.patterns import DIAMONDS, RING_CLASSES, diamond_class, ring_pattern
+from silvergold_env.engine.bits import CELLS, EMPTY, Board, lowest_cell, scratch, without_lowest
+from silvergold_env.engine.compiler import routine, widened
 from silvergold_env.engine.records import (
     DRAWN_ONLY,
     GOAL_RULES,
@@ -33,11 +27,7 @@ from silvergold_env.engine.records import (
     NOBODY,
     Record,
 )
-from silvergold_env.engine.turn import open_goals, touching_cells
-
-_DIAMOND = [(row, column) for row in range(-2, 3) for column in range(-2, 3) if abs(row) + abs(column) <= 2]
-_DIAMOND_CLASSES = symmetry_classes(_DIAMOND, 2)
-_DIAMOND_ON_BOARD = within_board(_DIAMOND)
+from silvergold_env.engine.turn import open_goals
 
 _NUMBERS = 16  # goals' numbers are told apart up to 15
 _STANDINGS = 2 * _NUMBERS * _NUMBERS  # a goal's number, what it lacks, and whether it is dead
@@ -53,9 +43,8 @@ def _starts(*sizes: int) -> list[int]:
     return np.cumsum([0, *sizes]).tolist()
 
 
-_DIAMONDS = int(_DIAMOND_CLASSES.max()) + 1
 _RING, _FREE_NEARBY, _WANTED_NEARBY, _LOW_CARDS, _HIGH_CARDS, _ACCESS, _CELL_GOAL, CELL_ROWS = _starts(
-    int(RING_CLASSES.max()) + 1, _DIAMONDS, _DIAMONDS, 512, 512, 512, _STANDINGS
+    int(RING_CLASSES.max()) + 1, DIAMONDS, DIAMONDS, 512, 512, 512, _STANDINGS
 )
 _STANDING, _GOAL_CARD, _GOAL_COPIES, _GOAL_TIME, GOAL_ROWS = _starts(
     _STANDINGS, _CARDS * _FEW * _HANDS, _FEW * 8, _TURNS * _HANDS * len(HAND_RULES) * 2
@@ -83,31 +72,6 @@ ISLAND_KEYS = np.dtype(
     ],
     align=True,
 )
-
-
-@intrinsic
-def _add_where(typing: Any, plane: Any, board: Any, amount: Any) -> Any:
-    """Add to those of 64 bytes whose cells are on the board, as one vector."""
-    vector = ir.VectorType(ir.IntType(8), CELLS)
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        place = vector_pointer(context, builder, plane, args[0], context.get_constant(types.intp, 0), vector)
-        before = builder.load(place, align=1)
-        after = builder.add(before, splat(builder, vector, builder.trunc(args[2], ir.IntType(8))))
-        chosen = builder.bitcast(args[1], ir.VectorType(ir.IntType(1), CELLS))
-        builder.store(builder.select(chosen, after, before), place, align=1)
-        return context.get_dummy_value()
-
-    return types.void(plane, types.uint64, types.int64), generate
-
-
-@routine
-def _diamond_class(board: Board, cell: int) -> int:
-    """The class of the cells within two steps."""
-    window = turned_to(board, cell - 2 * SIDE - 2)
-    top = bits_at(window, 0, 2, 1, 0) | bits_at(window, 1, 1, 3, 1)
-    bottom = bits_at(window, 3, 1, 3, 9) | bits_at(window, 4, 2, 1, 12)
-    return _DIAMOND_CLASSES[(top | bits_at(window, 2, 0, 5, 4) | bottom) & _DIAMOND_ON_BOARD[cell]]
 
 
 @routine
@@ -144,19 +108,10 @@ def write_island(game: Record, seat: int, covered: Board, survey: Record, lane: 
         island.facts[index] = survey.unseen[index - OUTLOOK] / 4 if index - OUTLOOK < MAX_SHAPES else 0.0
     _write_goal_keys(game, seat, survey, lane, island.goal_keys)
 
-    # A byte for each cell: which of eight cards could cover it; and its odds, the hand's help, and whether it touches.
     low_cards, high_cards, access = scratch(CELLS, np.uint8), scratch(CELLS, np.uint8), scratch(CELLS, np.uint8)
-    spread(EMPTY, low_cards)
-    spread(EMPTY, high_cards)
-    spread(touching_cells(player.land, free), access)
-    for card in range(8):
-        _add_where(low_cards, survey.reach[card, lane] if game.hidden[card] else EMPTY, 1 << card)
-        _add_where(high_cards, survey.reach[8 + card, lane] if game.hidden[8 + card] else EMPTY, 1 << card)
-    for place in range(HAND_SIZE):
-        held = survey.held[place, lane]
-        _add_where(access, EMPTY if held == NO_CARD else survey.reach[max(held, 0), lane], 2)
-    for bit in range(ODDS_BITS):
-        _add_where(access, survey.digits[bit, lane], 8 << bit)
+    write_covering_cards(game, survey, lane, widened(0), low_cards)
+    write_covering_cards(game, survey, lane, widened(8), high_cards)
+    write_access(player, free, survey, lane, access)
 
     listed, rest = 0, free
     for group in range(MAX_GOALS + 1):
@@ -168,8 +123,8 @@ def write_island(game: Record, seat: int, covered: Board, survey: Record, lane: 
         while cells:
             cell, keys = lowest_cell(cells), island.cell_keys[listed]
             keys[0] = _RING + RING_CLASSES[ring_pattern(free, wanted, cell)]
-            keys[1] = _FREE_NEARBY + _diamond_class(free, cell)
-            keys[2] = _WANTED_NEARBY + _diamond_class(wanted, cell)
+            keys[1] = _FREE_NEARBY + diamond_class(free, cell)
+            keys[2] = _WANTED_NEARBY + diamond_class(wanted, cell)
             keys[3] = _LOW_CARDS + is_wanted + low_cards[cell]
             keys[4] = _HIGH_CARDS + is_wanted + high_cards[cell]
             keys[5] = _ACCESS + is_wanted + access[cell]

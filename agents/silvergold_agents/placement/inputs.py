@@ -25,6 +25,7 @@ from silvergold_agents.outlook import (
     survey_seat,
 )
 from silvergold_agents.patterns import RING_CLASSES, RING_PATTERNS, ring_pattern
+from silvergold_agents.placement.details import DETAIL_ROWS, DETAIL_SLOTS, write_changes, write_details
 from silvergold_env import fields
 from silvergold_env.engine.bits import (
     CELLS,
@@ -101,6 +102,7 @@ class Settings:
     trunk_layers: int = 0  # residual 3x3 layers over the island
     patterns: str = "symmetric"  # the 3x3 surroundings of cells: shared over the eight symmetries, `plain`, or `none`
     coverage: bool = True  # the counts that ask which cards could cover which cells
+    details: bool = False  # a closer look at each wanted cell and each goal
 
     def __post_init__(self) -> None:
         vars(self).update(
@@ -110,14 +112,20 @@ class Settings:
             trunk_layers=fields.whole_number(self.trunk_layers, "trunk_layers", 0, 16),
             patterns=fields.choice(self.patterns, "patterns", _PATTERN_CLASSES),
             coverage=_TRUTHS[fields.choice(str(self.coverage), "coverage", _TRUTHS)],
+            details=_TRUTHS[fields.choice(str(self.details), "details", _TRUTHS)],
         )
         for key in ("width", "critic_width"):
             if getattr(self, key) % WIDTH:
                 raise ValueError(f"{key} must be a multiple of {WIDTH}, not {getattr(self, key)}")
 
     @property
-    def pattern_count(self) -> int:
+    def ring_count(self) -> int:
         return int(_PATTERN_CLASSES[self.patterns].max()) + 1
+
+    @property
+    def pattern_count(self) -> int:
+        """The rows of a table of patterns: the 3x3 ones, and then the details."""
+        return self.ring_count + DETAIL_ROWS * self.details
 
     @property
     def move_scale(self) -> np.ndarray:
@@ -135,6 +143,7 @@ class Inputs(NamedTuple):
 
     game_facts: np.ndarray  # (n, GAME_FACTS)
     cell_patterns: np.ndarray  # (n, 64); 0 where the cell is not free
+    details: np.ndarray  # (n, DETAIL_SLOTS), or (n, 0) without that setting; 0 in an empty slot
     first_move: np.ndarray  # (n + 1,)
     actions: np.ndarray  # (m,)
     cells: np.ndarray  # (m,) boards
@@ -151,8 +160,9 @@ class Inputs(NamedTuple):
         return self.game_of_move.astype(np.int32), np.arange(len(self.actions) + 1)
 
     def all_cells(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each game, a bag of its cells' patterns."""
-        return self.cell_patterns.ravel(), np.arange(len(self.cell_patterns) + 1) * CELLS
+        """For each game, a bag of its cells' patterns and its details."""
+        kept = np.hstack([np.ones(self.cell_patterns.shape, bool), self.details != 0])
+        return np.hstack([self.cell_patterns, self.details])[kept], np.concatenate([[0], kept.sum(axis=1).cumsum()])
 
     def with_only(self, moves: np.ndarray) -> "Inputs":
         """The inputs with only these moves, which are in ascending order."""
@@ -160,9 +170,8 @@ class Inputs(NamedTuple):
         first_key = np.concatenate([[0], np.cumsum(lengths)])
         keys = self.keys[np.repeat(self.first_key[moves] - first_key[:-1], lengths) + np.arange(first_key[-1])]
         chosen = self.actions[moves], self.cells[moves], self.changes[moves]
-        return Inputs(
-            self.game_facts, self.cell_patterns, np.searchsorted(moves, self.first_move), *chosen, first_key, keys
-        )
+        games = self.game_facts, self.cell_patterns, self.details, np.searchsorted(moves, self.first_move)
+        return Inputs(*games, *chosen, first_key, keys)
 
     def covered_cells(self) -> tuple[np.ndarray, np.ndarray]:
         """Bags of the cells that each move covers, numbered through all the games."""
@@ -235,12 +244,14 @@ def _write_inputs(
     masks: np.ndarray,
     card_tables: np.ndarray,
     classes: np.ndarray,
-    patterns: int,
+    sizes: tuple[int, int],
     work: tuple,
     out: Any,
 ) -> int:
     game, moves, cards = work[0][0], work[1][0], card_tables[0]
-    facts, cell_patterns, first_move, actions, cells, changes, first_key, keys = out
+    facts, cell_patterns, details, first_move, actions, cells, changes, first_key, keys = out
+    rings, patterns = sizes
+    before, later = scratch(DETAIL_SLOTS, np.int32), scratch(DETAIL_SLOTS, np.int32)
     now, after = scratch(1, SURVEY)[0], scratch(1, SURVEY)[0]
     key = 0
     for index in range(len(masks)):
@@ -255,6 +266,12 @@ def _write_inputs(
         while rest:
             cell_patterns[index, lowest_cell(rest)] = classes[ring_pattern(free, wanted, lowest_cell(rest))]
             rest = without_lowest(rest)
+        if patterns > rings:
+            for slot in range(DETAIL_SLOTS):
+                before[slot] = 0
+            write_details(game, free, now, widened(0), before)
+            for slot in range(DETAIL_SLOTS):
+                details[index, slot] = rings + before[slot] if before[slot] else 0
         for start in range(0, moves.count, LANES):
             survey_moves(game, cards, moves, start, after)
             for lane in range(min(LANES, moves.count - start)):
@@ -266,9 +283,13 @@ def _write_inputs(
                     _STRIKE_KEY if moves.card[at] == NO_CARD else moves.card[at] + MAX_SHAPES * moves.from_hand[at]
                 )
                 key += 1
-                if patterns > 1:
+                if rings > 1:
                     boards = free & ~cells[row], after.wanted[lane], (cells[row] & free) | (wanted ^ after.wanted[lane])
                     key = _write_pattern_keys(boards, classes, cell_patterns[index], CARD_KEYS + patterns, keys, key)
+                if patterns > rings:
+                    write_details(game, free & ~cells[row], after, lane, later)
+                    rows = CARD_KEYS + rings, CARD_KEYS + patterns + rings
+                    key = write_changes(before, later, (wanted, after.wanted[lane]), rows, keys, key)
     first_key[len(actions)] = key
     return key
 
@@ -304,16 +325,18 @@ def encode(observations: np.ndarray, masks: np.ndarray, rules: Rules, settings: 
     _count_moves(masks, first_move[1:])
     refuse_empty_masks(first_move[1:])
     moves = int(np.cumsum(first_move, out=first_move)[-1])
+    slots = DETAIL_SLOTS * settings.details
     inputs = Inputs(
         np.empty((games, GAME_FACTS), np.float32),
         np.zeros((games, CELLS), np.int32),
+        np.empty((games, slots), np.int32),
         first_move,
         np.empty(moves, np.int64),
         np.empty(moves, np.uint64),
         np.empty((moves, OUTLOOK), np.float32),
         np.empty(moves + 1, np.int64),
-        np.empty(moves * (1 + 2 * CELLS), np.int32),
+        np.empty(moves * (2 + 2 * CELLS + 2 * slots), np.int32),
     )
-    classes, patterns = _PATTERN_CLASSES[settings.patterns], settings.pattern_count
-    keys = _write_inputs(observations, masks, card_table(rules), classes, patterns, workspace(), tuple(inputs))
+    classes, sizes = _PATTERN_CLASSES[settings.patterns], (settings.ring_count, settings.pattern_count)
+    keys = _write_inputs(observations, masks, card_table(rules), classes, sizes, workspace(), tuple(inputs))
     return inputs._replace(keys=inputs.keys[:keys])
