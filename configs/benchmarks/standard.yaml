@@ -5,4 +5,4 @@ algorithms: [ppo, a2c, dqn, mlp-ppo]
 tasks: [solo-v0, vs-heuristic-v0, outcome-v0]
 seeds: 5          # so many, from 0; or a list
 scale: 1          # times each task's budget of steps
-deals: report     # that measure the final models; tuning, while you choose settings
+purpose: report   # of the deals that measure the final models; tuning, while you choose settings

@@ -19,4 +19,4 @@ algorithms:
 tasks: vs-heuristic-v0
 seeds: [100]
 scale: 0.5
-deals: tuning
+purpose: tuning

@@ -5,4 +5,4 @@ algorithms:
 tasks: [solo-v0, self-play-v0]
 seeds: [0, 7]
 scale: 0.5
-deals: tuning
+purpose: tuning

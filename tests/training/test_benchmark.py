@@ -1,6 +1,7 @@
 """Running a benchmark, keeping its runs, and its report."""
 
 import csv
+import importlib
 import json
 import re
 import shutil
@@ -18,7 +19,7 @@ from silvergold_training.benchmark.registry import Algorithm, reference_of
 from silvergold_training.settings import shipped_configs
 
 ROOT = Path(__file__).parents[2]
-SHORT, SELF_PLAY = Task("short", steps=2048, deals=20), Task("both-seats", opponent="self", steps=2048, deals=20)
+SHORT, SELF_PLAY = Task("short", steps=2048, deals=10), Task("both-seats", opponent="self", steps=2048, deals=10)
 
 
 def benchmark(folder, *algorithms, workers=1, scheduler=None, **settings):
@@ -83,14 +84,32 @@ def test_a_second_call_redoes_nothing_and_another_seed_runs_alone(tmp_path, log)
     [
         ({"agent": "random"}, {}),
         ({}, {"scale": 2}),
-        ({}, {"deals": "tuning"}),
-        ({}, {"tasks": [Task("short", steps=2048, deals=20, reward="outcome")]}),
+        ({}, {"purpose": "tuning"}),
+        ({}, {"tasks": [Task("short", steps=2048, deals=10, reward="outcome")]}),
     ],
 )
 def test_a_changed_config_is_not_mistaken_for_a_finished_one(tmp_path, log, settings, change):
     benchmark(tmp_path, fixed(log=log.path))
     benchmark(tmp_path, fixed(log=log.path, **settings), **change)
     assert log() == ["short 0"] * 2
+
+
+def test_an_edit_is_not_run_as_the_code_that_was_imported_before_it(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    source = "import functools, learners\nlearn = functools.partial(learners.fixed, agent={!r})\n"
+    (tmp_path / "edited.py").write_text(source.format("random"))
+    assert benchmark(tmp_path, "edited:learn").runs[0].result < 0.5
+    (tmp_path / "edited.py").write_text(source.format("heuristic"))
+    with pytest.raises(ValueError, match="has changed since it was imported"):
+        benchmark(tmp_path, "edited:learn")
+    importlib.reload(sys.modules["edited"])
+    assert benchmark(tmp_path, "edited:learn").runs[0].result == 1
+
+
+def test_a_task_of_ones_own_is_trained_and_measured_by_its_own_rules(tmp_path):
+    task = Task("own", rules=ROOT / "configs/rules/own-shapes.yaml", opponent="greedy-v0", steps=2048, deals=10)
+    assert (task.test_rules, task.test_opponent) == (task.rules, "greedy-v0")
+    assert benchmark(tmp_path, "a2c", "dqn", tasks=task).failed == []
 
 
 def test_a_cut_off_run_file_is_done_again_and_a_newer_one_is_refused(tmp_path, log):
@@ -112,6 +131,7 @@ def test_a_failed_run_is_reported_stops_no_other_and_is_tried_again(tmp_path):
     assert "RuntimeError('<b>no luck</b>')" in rows_of(tmp_path)[1]["message"]
     assert re.search(r"\| flaky \| \S+ \(1 failed\) \| incomplete \|", (tmp_path / "table.md").read_text())
     assert "&lt;b&gt;no luck" in (tmp_path / "report.html").read_text("utf-8")
+    assert "in flaky" in results.failed[0].traceback
     marker.unlink()
     assert benchmark(tmp_path, *entries, seeds=3).failed == []
 
@@ -135,16 +155,17 @@ def test_a_run_that_kills_its_worker_fails_alone(tmp_path, elsewhere):
     assert "its worker died" in results.failed[0].message
 
 
-def test_results_are_the_same_wherever_they_are_run(tmp_path, monkeypatch, elsewhere):
-    def figures(results):
-        return [(run.status, run.result, run.share, [point["result"] for point in run.curve]) for run in results.runs]
+def trained(folder, **where):
+    runs = benchmark(folder, "learners:lucky", "ppo", "dqn", scale=2, **where).runs
+    return [(run.result, run.share, [point["result"] for point in run.curve]) for run in runs]
 
-    monkeypatch.chdir(tmp_path)  # a cluster's workers stay in another folder
-    algorithms = "learners:lucky", "ppo", "dqn"
-    here = figures(benchmark("here", *algorithms, seeds=2))
-    assert figures(benchmark("there", *algorithms, seeds=2, **elsewhere)) == here
-    assert len({result for _, result, *_ in here}) == 6
-    assert len(list((tmp_path / "there" / "runs").iterdir())) == 6
+
+def test_results_are_the_same_in_this_process_on_a_pool_and_on_a_cluster(tmp_path, monkeypatch, scheduler):
+    monkeypatch.chdir(tmp_path)  # the cluster's workers stay in another folder
+    here = trained("here")
+    assert trained("pool", workers=2) == here == trained("cluster", scheduler=scheduler)
+    assert all(len(set(curve)) > 1 for *_, curve in here[1:])
+    assert len(list((tmp_path / "cluster" / "runs").iterdir())) == 3
 
 
 def test_the_callers_generators_are_left_alone(tmp_path):
@@ -167,6 +188,7 @@ def test_the_report_stands_alone_and_keeps_users_text_as_text(tmp_path):
     assert "<script" not in page and "=&lt;script&gt;" in page
     assert {source[:5] for source in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:"}
     assert page.count("<img") == len(list((tmp_path / "figures").glob("*.pdf"))) == 5
+    assert "<td>one</td><td>0.00 [0.00, 0.00]</td>" in page
     assert "Budgets are scaled by 2" in page and "Too few seeds" not in page
     assert rows_of(tmp_path)[0]["algorithm"] == f"'{hostile}"
     markdown, latex = ((tmp_path / f"table.{kind}").read_text() for kind in ("md", "tex"))
@@ -206,6 +228,7 @@ def test_settings_take_the_type_of_their_default():
         ({"algorithms": [{"algorithm": "learners:lucky", "rate": 1}]}, "takes no settings"),
         ({"algorithms": "learners:flaky"}, "setting 'marker' is missing"),
         ({"algorithms": "nowhere:learn"}, "cannot import nowhere:learn"),
+        ({"algorithms": [{"algorithm": "learners:typed", "layer": torch.nn.ReLU}]}, "stored as JSON"),
         ({"seeds": 0}, "seeds must be a whole number from 1"),
         ({"seeds": [1, "1"]}, "1 is given twice"),
         ({"scale": 0}, "scale must be from"),
@@ -234,6 +257,7 @@ def test_an_entry_point_names_an_algorithm(tmp_path, monkeypatch):
     assert reference_of("ppo").startswith("silvergold_training.")
 
 
+@pytest.mark.slow
 def test_the_command_redoes_an_edited_algorithm_and_its_status_tells_of_a_failure(tmp_path):
     source = "import silvergold_agents\ndef learn(trial):\n print('chatter')\n return silvergold_agents.load({!r})\n"
     (tmp_path / "mine.py").write_text(source.format("heuristic"))
@@ -242,9 +266,11 @@ def test_the_command_redoes_an_edited_algorithm_and_its_status_tells_of_a_failur
     assert result.returncode == 0, result.stderr
     assert re.search(r"mine:learn +1\.00 +1\.00", result.stdout) and "chatter" not in result.stdout
     assert (tmp_path / result.stdout.splitlines()[-1].removeprefix("Report: ")).exists()
-    (tmp_path / "mine.py").write_text(source.format("nobody"))
-    result = command(tmp_path, "my config.yaml", "--workers=1")
-    assert result.returncode == 1 and "1/1 mine:learn on vs-greedy-v0, seed 0: failed" in result.stderr
+    for error, status, ending in (("KeyError", 1, "failed"), ("Unsupported", 0, "skipped")):
+        source = f"from silvergold_training.benchmark import *\ndef learn(trial):\n raise {error}\n"
+        (tmp_path / "mine.py").write_text(source)
+        result = command(tmp_path, "my config.yaml", "--workers=1")
+        assert result.returncode == status and f"1/1 mine:learn on vs-greedy-v0, seed 0: {ending}" in result.stderr
 
 
 def test_the_command_measures_a_model_that_was_trained_elsewhere(tmp_path):

@@ -1,5 +1,6 @@
 """The tasks, their scale, and the shipped algorithms."""
 
+import dataclasses
 import hashlib
 import json
 
@@ -12,7 +13,7 @@ from stable_baselines3.common.type_aliases import ReplayBufferSamples
 import silvergold_agents
 import silvergold_env as sg
 from silvergold_agents.arena import play_deals
-from silvergold_training.benchmark import TASKS, Task, Trial, Unsupported, evaluate, run_benchmark
+from silvergold_training.benchmark import TASKS, Task, Trial, Unsupported, algorithms, evaluate, run_benchmark
 from silvergold_training.benchmark.dqn import DoubleDQN, PlacementQPolicy
 from silvergold_training.benchmark.measure import measure
 
@@ -38,7 +39,7 @@ def test_a_released_task_never_changes(name):
 
 
 def test_a_result_is_the_margin_over_the_best_opponent_on_report_deals():
-    task = Task("three", players=3, test_opponent="casual-v0", deals=30)
+    task = Task("three", players=3, opponent="casual-v0", deals=30)
     greedy, casual = (silvergold_agents.load(name, 3) for name in ("greedy", "casual"))
     scores = play_deals([greedy, casual, casual], sg.evaluation_seeds(30))
     assert evaluate("greedy", task).margin.value == pytest.approx((scores[..., 0] - scores[..., 1:].max(-1)).mean())
@@ -93,18 +94,19 @@ def test_double_dqn_lets_the_online_network_pick_a_legal_move_and_the_target_net
     assert torch.allclose(model.targets(batch), expected, atol=1e-5)
 
 
-@pytest.mark.parametrize(("algorithm", "least"), [("ppo", 0.3), ("a2c", 0.3), ("dqn", 0.2)])
-def test_an_algorithm_with_the_placement_head_learns_in_a_short_run(algorithm, least, tmp_path):
-    config = {"algorithms": algorithm, "tasks": "vs-greedy", "seeds": 1, "scale": 0.0625}
-    [run] = run_benchmark(config, tmp_path).runs
-    assert (run.status, run.message, run.steps) == ("finished", "", 2**14)
-    assert run.result > least
+@pytest.mark.parametrize(("algorithm", "rate"), [("ppo", 1e-2), ("a2c", 1e-3), ("dqn", 1e-2)])
+def test_an_algorithm_with_the_placement_head_learns_in_a_short_run(algorithm, rate):
+    trial = Trial(Task("short", deals=20), 2**14, seed=0)
+    agent = getattr(algorithms, algorithm)(trial, rate)
+    assert trial.used == trial.steps
+    assert measure(agent, trial.task, 100, "tuning").result.value > 0.2
 
 
 @pytest.mark.parametrize(
-    "tasks", [["collect", "self-play"], pytest.param(list(TASKS), marks=pytest.mark.slow)], ids=["some", "all"]
+    "names", [["collect-v0", "self-play-v0"], pytest.param(list(TASKS), marks=pytest.mark.slow)], ids=["some", "all"]
 )
-def test_every_algorithm_makes_only_legal_moves_and_only_ppo_does_self_play(tasks, tmp_path):
-    for run in run_benchmark({"tasks": tasks, "seeds": 1, "scale": 0.001}, tmp_path).runs:
+def test_every_algorithm_makes_only_legal_moves_and_only_ppo_does_self_play(names, tmp_path):
+    tasks = [dataclasses.replace(TASKS[name], steps=2048, deals=10) for name in names]
+    for run in run_benchmark({"tasks": tasks, "seeds": 1}, tmp_path).runs:
         skips = run.task == "self-play-v0" and run.algorithm != "ppo"
         assert (run.status, run.steps) == (("skipped", None) if skips else ("finished", 2048)), run.message

@@ -161,11 +161,16 @@ def _on_cluster(
             _log.warning("The cluster has no workers yet. Waiting for one.")
         try:
             executor = client.get_executor(pure=False)
+            suspects = []
             for index, future in _finished(executor, function, jobs, max(threads, _LEAST_CLUSTER)):
                 if if_deadly and isinstance(future.exception(), distributed.KilledWorker):
-                    yield index, if_deadly(jobs[index])
+                    suspects.append(index)
                 else:
                     yield index, future.result()
+            for index in suspects:  # Dask blames every job that was waiting on a dead worker, so each runs alone
+                future = executor.submit(function, jobs[index])
+                died = isinstance(future.exception(), distributed.KilledWorker)
+                yield index, if_deadly(jobs[index]) if if_deadly and died else future.result()
         except distributed.KilledWorker as error:
             raise ChildProcessError(
                 f"{error.allowed_failures + 1} workers died on the same job. An agent may be crashing or out of memory"

@@ -53,8 +53,11 @@ def _evaluate(agent: str, config: "BenchmarkConfig") -> None:
     from silvergold_training.benchmark import evaluate
 
     with contextlib.redirect_stdout(sys.stderr):
-        measured = {task.name: vars(evaluate(agent, task, config.deals)) for task in config.tasks}
-    rows = [[task, *(interval(*each, ".2f") for each in figures.values())] for task, figures in measured.items()]
+        measured = {task.name: evaluate(agent, task, config.purpose) for task in config.tasks}
+    rows = [
+        [task, *(interval(*each, ".2f") for each in (figures.result, figures.margin, figures.share))]
+        for task, figures in measured.items()
+    ]
     results_console().print(grid(["task", "result", "margin", "share"], rows, names=1))
 
 
@@ -71,7 +74,9 @@ def _progress() -> Iterator[Callable[[int, int, "Result | None"], None]]:
             if run is None:
                 console.print(f"{total - done} runs to do, and {done} kept from before.")
             else:
-                ending = f"{run.status}: {run.message}" if run.message else f"{run.result:.2f} in {run.seconds:.0f} s"
+                ending = (
+                    f"{run.status}. {run.message}" if run.result is None else f"{run.result:.2f} in {run.seconds:.0f} s"
+                )
                 console.print(f"{done}/{total} {run.algorithm} on {run.task}, seed {run.seed}: {ending}")
 
         yield show

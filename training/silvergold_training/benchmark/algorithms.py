@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import A2C
 from stable_baselines3.common.base_class import BaseAlgorithm
@@ -84,6 +83,7 @@ def _masked_ppo(
         n_epochs=epochs,
         gae_lambda=gae_lambda,
         ent_coef=entropy,
+        policy_kwargs={"rules": trial.task.rules} if policy is PlacementPolicy else None,
         **_common(trial, learning_rate),
     )
 
@@ -128,6 +128,7 @@ def a2c(trial: Trial, learning_rate: float = 3e-3, gae_lambda: float = 0.8, entr
         gae_lambda=gae_lambda,
         ent_coef=entropy,
         normalize_advantage=True,
+        policy_kwargs={"rules": trial.task.rules},
         **_common(trial, learning_rate),
     )
     return _train(trial, model, _likeliest(trial, model.policy.network))
@@ -146,7 +147,7 @@ def dqn(trial: Trial, learning_rate: float = 1e-2, n_steps: int = 3, target_ever
         target_update_interval=target_every,
         exploration_fraction=0.1,
         exploration_final_eps=0.02,
-        policy_kwargs={"optimizer_class": torch.optim.Adam, "optimizer_kwargs": {"betas": (0.9, 0.99), "fused": True}},
+        policy_kwargs={"rules": trial.task.rules, "optimizer_kwargs": {"betas": (0.9, 0.99), "fused": True}},
         **_common(trial, learning_rate),
     )
     return _train(trial, model, _likeliest(trial, model.q_net.network))

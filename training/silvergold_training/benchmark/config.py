@@ -74,7 +74,7 @@ class BenchmarkConfig(Checked):
     tasks: tuple[Task, ...] = setting(("solo-v0", "vs-heuristic-v0", "outcome-v0"), _tasks)
     seeds: tuple[int, ...] = setting(5, _seeds)
     scale: float = setting(1.0, real(0.001, 10_000))
-    deals: str = setting("report", one_of("report", "tuning"))
+    purpose: str = setting("report", one_of("report", "tuning"))
 
     def budget(self, task: Task) -> int:
         return math.ceil(task.steps * self.scale / ROLLOUT) * ROLLOUT

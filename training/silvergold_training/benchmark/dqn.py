@@ -13,14 +13,15 @@ from torch.nn import functional
 from silvergold_agents.network import PlacementNetwork
 from silvergold_agents.placement.inputs import masks_of
 from silvergold_env import ACTIONS
+from silvergold_env.rules import RulesLike
 
 
 class PlacementQ(BasePolicy):
     """The placement head's logit for a move, read as that move's value."""
 
-    def __init__(self, observation_space: Any, action_space: Any) -> None:
+    def __init__(self, observation_space: Any, action_space: Any, rules: RulesLike) -> None:
         super().__init__(observation_space, action_space)
-        self.network = PlacementNetwork()
+        self.network = PlacementNetwork(rules)
 
     def forward(self, observations: Tensor, actions: Tensor) -> Tensor:
         """The value of one action in each game. Allowing only that one spares the network all the others."""
@@ -34,8 +35,12 @@ class PlacementQ(BasePolicy):
 
 
 class PlacementQPolicy(DQNPolicy):
+    def __init__(self, *arguments: Any, rules: RulesLike = "standard", **options: Any) -> None:
+        self._rules = rules
+        super().__init__(*arguments, **options)
+
     def make_q_net(self) -> Any:
-        return PlacementQ(self.observation_space, self.action_space)
+        return PlacementQ(self.observation_space, self.action_space, self._rules)
 
 
 class DoubleDQN(DQN):

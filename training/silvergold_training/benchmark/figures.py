@@ -1,7 +1,6 @@
 """The report's figures. Algorithms differ in marker as well as in colour."""
 
 import functools
-import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -30,7 +29,6 @@ _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#
 _MARKERS = "os^DvP"
 _COLUMNS = 4
 _SCALE = "result (random 0, heuristic 1)"
-_MOST_PAIRS = 28  # of eight algorithms; with more, the first is compared with each of the others
 
 
 class Drawing(NamedTuple):
@@ -110,16 +108,8 @@ def _profiles(results: Results, pooled: Mapping[str, np.ndarray]) -> Figure:
     return figure
 
 
-def _improvements(results: Results, pooled: Mapping[str, np.ndarray]) -> Figure:
-    pairs = list(itertools.combinations(pooled, 2))
-    rows = [
-        (
-            f"{one} over {other}",
-            statistics.estimate(statistics.improvement, pooled[one], pooled[other]),
-            _style(results, one),
-        )
-        for one, other in (pairs if len(pairs) <= _MOST_PAIRS else pairs[: len(pooled) - 1])
-    ]
+def _improvements(results: Results) -> Figure:
+    rows = [(" over ".join(pair), chance, _style(results, pair[0])) for pair, chance in results.improvements().items()]
     figure = _intervals(rows, "probability of improvement", 0.5)
     figure.axes[0].set_xlim(-0.03, 1.03)
     return figure
@@ -133,12 +123,11 @@ def drawings(results: Results) -> Iterator[Drawing]:
         caption = "The same curves by seconds of training on one thread."
         yield Drawing("curves-by-seconds", caption, _curves(results, "seconds"))
     if pooled := results.pooled():
-        mean = statistics.interquartile_mean
-        rows = [(label, statistics.estimate(mean, runs), _style(results, label)) for label, runs in pooled.items()]
+        rows = [(label, mean, _style(results, label)) for label, mean in results.interquartile_means().items()]
         caption = "The interquartile mean: the mean of the middle half of an algorithm's runs."
         yield Drawing("interquartile-mean", caption, _intervals(rows, f"interquartile mean of the {_SCALE}", 1))
         caption = "Performance profiles: the fraction of an algorithm's runs above each result."
         yield Drawing("profiles", caption, _profiles(results, pooled))
     if len(pooled) > 1:
         caption = "The probability that a run of one algorithm beats a run of another, on a task picked at random."
-        yield Drawing("improvement", caption, _improvements(results, pooled))
+        yield Drawing("improvement", caption, _improvements(results))

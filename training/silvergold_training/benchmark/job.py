@@ -6,11 +6,13 @@ import hashlib
 import json
 import random
 import threading
-from collections.abc import Iterator
+import traceback
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
+from silvergold_agents import Agent
 from silvergold_agents.arena.games import describe_exception
 from silvergold_training.benchmark.measure import measure
 from silvergold_training.benchmark.registry import Algorithm
@@ -46,33 +48,35 @@ class Job:
     task: Task
     steps: int
     seed: int
-    deals: str
+    purpose: str
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"algorithm": vars(self.algorithm), "task": self.task.to_dict()}
 
     @property
     def key(self) -> str:
-        return hashlib.sha256(json.dumps(self.to_dict(), sort_keys=True, default=repr).encode()).hexdigest()[:20]
+        return hashlib.sha256(json.dumps(self.to_dict(), sort_keys=True).encode()).hexdigest()[:20]
 
     def run(self) -> dict[str, Any]:
         """The run's outcome, as JSON holds it. Whatever the algorithm raises is an outcome too."""
         try:
+            learn = self.algorithm.load()  # first, since an import takes time and may draw on the generators
             with _seeded(self.seed):
-                outcome = self._train_and_measure()
+                outcome = self._train_and_measure(learn)
         except Unsupported as reason:
             outcome = {"status": SKIPPED, "message": str(reason)}
         except (Exception, SystemExit) as error:
-            outcome = {"status": FAILED, "message": describe_exception(error)}
+            outcome = {"status": FAILED, "message": describe_exception(error), "traceback": traceback.format_exc()}
         return outcome | {"versions": versions(), "machine": machine()}
 
     def killed_its_worker(self) -> dict[str, Any]:
-        return {"status": FAILED, "message": "its worker died: the run may be crashing or out of memory"}
+        guard = 'a script that starts workers must do so under `if __name__ == "__main__":`'
+        return {"status": FAILED, "message": f"its worker died. It may be crashing or out of memory; {guard}"}
 
-    def _train_and_measure(self) -> dict[str, Any]:
+    def _train_and_measure(self, learn: Callable[[Trial], Agent]) -> dict[str, Any]:
         trial = Trial(self.task, self.steps, self.seed)
-        agent = self.algorithm(trial)
+        agent = learn(trial)
         curve = trial._finish(agent)
-        figures = vars(measure(agent, self.task, self.task.deals, self.deals))
+        figures = vars(measure(agent, self.task, self.task.deals, self.purpose))
         spent = {"steps": trial.used, "seconds": curve[-1]["seconds"]}
         return {"status": FINISHED, **spent, **{key: each.value for key, each in figures.items()}, "curve": curve}

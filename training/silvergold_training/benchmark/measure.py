@@ -11,9 +11,9 @@ from silvergold_agents.arena import Estimate, mean_interval, play_deals, share_i
 from silvergold_agents.arena.results import margins
 from silvergold_agents.arena.workers import one_torch_thread
 from silvergold_env import evaluation_seeds, fields
-from silvergold_training.benchmark.tasks import Task, read_task
+from silvergold_training.benchmark.tasks import HEURISTIC, Task, read_task
 
-ZERO, ONE = "random-v0", "heuristic-v0"
+RANDOM = "random-v0"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Evaluation:
 
     result: Estimate  # the margin on a scale where `random-v0` has 0 and `heuristic-v0` has 1
     margin: Estimate  # its score minus the best of the others'; alone, its score
-    share: Estimate  # of wins; alone, of the deals on which it outscores `heuristic-v0`
+    share: Estimate  # of wins; alone, against `heuristic-v0`'s score on the same deal
 
 
 def _named(name: str | os.PathLike[str], task: Task) -> Agent:
@@ -47,7 +47,7 @@ def _margin(scores: np.ndarray) -> np.ndarray:
 def measure(agent: Agent, task: Task, deals: int, purpose: str) -> Evaluation:
     with one_torch_thread():
         scores = _play(agent, task, deals, purpose)
-    zero, one = (_baseline(name, task, deals, purpose) for name in (ZERO, ONE))
+    zero, one = (_baseline(name, task, deals, purpose) for name in (RANDOM, HEURISTIC))
     margin, floor, unit = mean_interval(_margin(scores)), _margin(zero).mean(), _margin(one).mean()
     contest = np.concatenate([scores, one], axis=-1) if task.players == 1 else scores
     result = Estimate(*(float((figure - floor) / (unit - floor)) for figure in margin))

@@ -18,7 +18,7 @@ RECORD_FORMAT = 1
 _FIGURE_FILES = ("curves-by-steps", "curves-by-seconds", "interquartile-mean", "profiles", "improvement")
 _PAGE_STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; color: #1c1c1c; }
-div { overflow-x: auto; }
+div, pre { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: 0.3rem 0.8rem; border-bottom: 1px solid #ddd; text-align: left; }
 th { border-bottom: 2px solid #555; }
@@ -69,7 +69,7 @@ def _save_figures(results: Results, folder: Path) -> Iterable[str]:
 
 def _page(results: Results, summary: tables.Rows, algorithms: Mapping[str, Any], pictures: Iterable[str]) -> str:
     config = results.config
-    budgets = [[task.name, f"{config.budget(task):,}", f"{task.deals:,} {config.deals}"] for task in config.tasks]
+    budgets = [[task.name, f"{config.budget(task):,}", f"{task.deals:,} {config.purpose}"] for task in config.tasks]
     settings = [
         [label, each["reference"], _listed(each["defaults"] | each["settings"])] for label, each in algorithms.items()
     ]
@@ -83,9 +83,13 @@ def _page(results: Results, summary: tables.Rows, algorithms: Mapping[str, Any],
         *(_element("p", note, ' class="note"') for note in tables.notes(results)),
         _section("Results", summary),
         _section("Failed runs", [["algorithm", "task", "seed", "cause"], *failures]) if failures else "",
+        *(_element("pre", text) for text in dict.fromkeys(run.traceback for run in results.failed) if text),
         *pictures,
-        _section("Share of wins", tables.by_task(results, "share")),
-        _section("Score margin", tables.by_task(results, "margin")),
+        _section("Probability of improvement", tables.improvements(results)) if len(results.pooled()) > 1 else "",
+        _section(
+            "Share of wins (alone: against the heuristic's score on the same deal)", tables.by_task(results, "share")
+        ),
+        _section("Score margin (alone: the score)", tables.by_task(results, "margin")),
         _section("Seconds of training", tables.by_task(results, "seconds")),
         _section("Tasks", [["task", "steps", "deals"], *budgets]),
         _section("Algorithms", [["algorithm", "function", "settings"], *settings]),

@@ -1,17 +1,21 @@
 """The results of a benchmark, and what they add up to."""
 
 import dataclasses
+import itertools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from silvergold_agents.arena import Estimate
 from silvergold_env import fields
 from silvergold_training.benchmark.config import BenchmarkConfig
 from silvergold_training.benchmark.job import FAILED, FINISHED, SKIPPED, STATUSES
+from silvergold_training.benchmark.statistics import estimate, improvement, interquartile_mean
 
 FIGURES = ("steps", "seconds", "result", "margin", "share")
+_MOST_PAIRS = 28  # of eight algorithms; with more, the first is compared with each of the others
 
 
 @dataclasses.dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Result:
     steps: int | None = None
     seconds: float | None = None  # of training, without the evaluations
     message: str = ""
+    traceback: str = ""
     curve: Sequence[Mapping[str, float]] = ()  # of steps, seconds and result, on tuning deals
     versions: Mapping[str, str] = dataclasses.field(default_factory=dict)
     machine: Mapping[str, Any] = dataclasses.field(default_factory=dict)
@@ -79,3 +84,13 @@ class Results:
             for label, row in cells.items()
             if row and all(len(runs) == len(self.config.seeds) for runs in row)
         }
+
+    def interquartile_means(self) -> dict[str, Estimate]:
+        return {label: estimate(interquartile_mean, runs) for label, runs in self.pooled().items()}
+
+    def improvements(self) -> dict[tuple[str, str], Estimate]:
+        """For pairs of algorithms, the probability that a run of the first beats a run of the second."""
+        pooled = self.pooled()
+        pairs = list(itertools.combinations(pooled, 2))
+        pairs = pairs if len(pairs) <= _MOST_PAIRS else pairs[: len(pooled) - 1]
+        return {(one, other): estimate(improvement, pooled[one], pooled[other]) for one, other in pairs}

@@ -55,7 +55,7 @@ def run_benchmark(
             algorithms[label] = Algorithm.resolve(reference_of(name), settings)
     # Seed by seed, so that a benchmark that is stopped early has something of everything.
     jobs = {
-        (label, task.name, seed): Job(algorithm, task, config.budget(task), seed, config.deals)
+        (label, task.name, seed): Job(algorithm, task, config.budget(task), seed, config.purpose)
         for seed in config.seeds
         for task in config.tasks
         for label, algorithm in algorithms.items()
@@ -75,7 +75,7 @@ def run_benchmark(
             for index, outcome in outcomes:
                 run = waiting[index]
                 done[run] = Result.of(*run, outcome)
-                if done[run].status != FAILED:
+                if done[run].status != FAILED and jobs[run].algorithm.code:
                     files.write_json(paths[run], {"format": RUN_FORMAT, "job": jobs[run].to_dict(), "outcome": outcome})
                 if progress is not None:
                     progress(len(done), len(jobs), done[run])

@@ -44,9 +44,13 @@ def by_task(results: Results, figure: str) -> list[list[str]]:
 
 
 def summary(results: Results) -> Rows:
-    pooled, (heading, *rows) = results.pooled(), by_task(results, "result")
-    means = {label: _shown(statistics.estimate(statistics.interquartile_mean, runs)) for label, runs in pooled.items()}
+    heading, *rows = by_task(results, "result")
+    means = {label: _shown(mean) for label, mean in results.interquartile_means().items()}
     return [[*heading, "IQM"], *([*row, means.get(row[0], "incomplete")] for row in rows)]
+
+
+def improvements(results: Results) -> Rows:
+    return [["algorithm", "over", "probability"], *([*pair, _shown(p)] for pair, p in results.improvements().items())]
 
 
 def notes(results: Results) -> list[str]:
@@ -59,12 +63,13 @@ def notes(results: Results) -> list[str]:
         lines.append(f"With {seeds} seeds, the bootstrap's intervals are somewhat too narrow.")
     if config.scale != 1:
         lines.append(f"Budgets are scaled by {config.scale:g}, so these are not the tasks' standard results.")
-    if config.deals != "report":
+    if config.purpose != "report":
         lines.append("Final models were measured on tuning deals: use these figures to choose, and do not report them.")
     if left_out := [task.name for task in config.tasks if task.name not in results.common_tasks]:
         lines.append(f"Left out of the pooled figures, because an algorithm skipped it: {', '.join(left_out)}.")
     if results.failed:
-        lines.append(f"{len(results.failed)} of {len(results.runs)} runs failed. Pooled figures need every run.")
+        lines.append(f"{len(results.failed)} of {len(results.runs)} runs failed.")
+        lines[-1] += " Pooled figures need every run, and a task's interval needs 3."
     if len({str(run.versions) for run in results.runs if run.versions}) > 1:
         lines.append("The runs were made with different versions of the libraries; record.json lists them.")
     return lines
@@ -93,8 +98,8 @@ def as_csv(results: Results) -> str:
 
     text = io.StringIO()
     table = csv.writer(text, lineterminator="\n")
-    table.writerow([*_RUN_COLUMNS, "scale", "deals"])
+    table.writerow([*_RUN_COLUMNS, "scale", "purpose"])
     for run in results.runs:
-        row = [*(getattr(run, column) for column in _RUN_COLUMNS), results.config.scale, results.config.deals]
+        row = [*(getattr(run, column) for column in _RUN_COLUMNS), results.config.scale, results.config.purpose]
         table.writerow(map(written, row))
     return text.getvalue()

@@ -20,6 +20,8 @@ _FEW_ISLANDS = Rules(
     ]
 )
 _BUDGET = 2**18
+_AS_IN_TRAINING: Any = None
+HEURISTIC = "heuristic-v0"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,12 +31,19 @@ class Task:
     name: str
     players: int = 2
     rules: Rules = _STANDARD
-    opponent: str = "heuristic-v0"  # in every other seat; `self` where the learner holds them all
+    opponent: str = HEURISTIC  # in every other seat; `self` where the learner holds them all
     reward: str = "score"  # the environment's option
     steps: int = _BUDGET
-    test_rules: Rules = _STANDARD
-    test_opponent: str = "heuristic-v0"
+    test_rules: Rules = _AS_IN_TRAINING
+    test_opponent: str = _AS_IN_TRAINING  # after self-play, the heuristic
     deals: int = 1000  # each is played from every seat
+
+    def __post_init__(self) -> None:
+        vars(self).update(
+            rules=Rules.load(self.rules),
+            test_rules=Rules.load(self.test_rules or self.rules),
+            test_opponent=self.test_opponent or (HEURISTIC if self.is_self_play else self.opponent),
+        )
 
     @property
     def is_self_play(self) -> bool:
@@ -54,14 +63,14 @@ TASKS: Mapping[str, Task] = MappingProxyType(
     {
         task.name: task
         for task in (
-            Task("solo-v0", players=1, rules=_SHORT_DECK, test_rules=_SHORT_DECK, deals=2000),
-            Task("vs-greedy-v0", opponent="greedy-v0", test_opponent="greedy-v0"),
+            Task("solo-v0", players=1, rules=_SHORT_DECK, deals=2000),
+            Task("vs-greedy-v0", opponent="greedy-v0"),
             Task("vs-heuristic-v0"),
             Task("outcome-v0", reward="outcome"),
             Task("four-players-v0", players=4, deals=500),
-            Task("collect-v0", rules=PRESETS["collect"], test_rules=PRESETS["collect"]),
+            Task("collect-v0", rules=PRESETS["collect"]),
             Task("self-play-v0", opponent=SELF),
-            Task("generalisation-v0", rules=_FEW_ISLANDS),
+            Task("generalisation-v0", rules=_FEW_ISLANDS, test_rules=_STANDARD),
         )
     }
 )

@@ -62,7 +62,7 @@ class Trial:
 
     def _add_point(self, agent: Agent) -> None:
         seconds = self._seconds()
-        result = measure(agent, self.task, CURVE_DEALS, "tuning").result.value
+        result = measure(agent, self.task, min(CURVE_DEALS, self.task.deals), "tuning").result.value
         self._curve.append({"steps": self.used, "seconds": seconds, "result": result})
         self._started += self._seconds() - seconds  # measuring is no part of training
 
