@@ -42,7 +42,7 @@ def forecasts_and_results(analyst: Analyst, player: Agent, deals: int, endings: 
     return np.array(forecasts), shares(scores).reshape(deals, endings, 2).mean(axis=1)[np.arange(deals), movers]
 
 
-def main(deals: int = 1200, endings: int = 12, out: Path = Path("docs/images/calibration.png")) -> None:
+def main(deals: int = 800, endings: int = 32, out: Path = Path("docs/images/calibration.png")) -> None:
     players = {"ppo": silvergold_agents.load("ppo"), "master": MasterAgent(model_of("master").weights, simulations=0)}
     figure = Figure(figsize=(8, 4.2), dpi=120, layout="constrained")
     for axes, (name, player) in zip(figure.subplots(1, 2, sharey=True), players.items(), strict=True):

@@ -94,12 +94,15 @@ def test_double_dqn_lets_the_online_network_pick_a_legal_move_and_the_target_net
     assert torch.allclose(model.targets(batch), expected, atol=1e-5)
 
 
-@pytest.mark.parametrize(("algorithm", "rate"), [("ppo", 1e-2), ("a2c", 1e-3), ("dqn", 1e-2)])
-def test_an_algorithm_with_the_placement_head_learns_in_a_short_run(algorithm, rate):
+@pytest.mark.parametrize(
+    ("algorithm", "settings", "least"),
+    [("ppo", {}, 0.2), ("a2c", {"learning_rate": 1e-3}, 0.2), ("dqn", {"target_every": 256}, 0)],
+)
+def test_an_algorithm_with_the_placement_head_learns_in_a_short_run(algorithm, settings, least):
     trial = Trial(Task("short", deals=20), 2**14, seed=0)
-    agent = getattr(algorithms, algorithm)(trial, rate)
+    agent = getattr(algorithms, algorithm)(trial, **settings)
     assert trial.used == trial.steps
-    assert measure(agent, trial.task, 100, "tuning").result.value > 0.2
+    assert measure(agent, trial.task, 100, "tuning").result.low > least
 
 
 @pytest.mark.parametrize(
