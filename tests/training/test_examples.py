@@ -97,3 +97,11 @@ def test_a_short_training_of_masters_values_beats_greedy(tmp_path):
         tmp_path, EXAMPLES / "train_master.py", "values.safetensors", "--moves", 150_000, "--reports", 1, "--deals", 5
     )
     assert play_match([tmp_path / "values.safetensors", "greedy"], 6).agents[0].margin > 10
+
+
+def test_a_halved_model_is_smaller_and_plays_as_well(tmp_path):
+    whole, half = EXAMPLES.parent / "tests/formats/run-1/model.safetensors", tmp_path / "half.safetensors"
+    python(tmp_path, EXAMPLES / "halve_model.py", whole, half)
+    assert half.stat().st_size < 0.55 * whole.stat().st_size
+    scores = [play_match([model, "greedy"], 20).tables[0].scores for model in (whole, half)]
+    assert (scores[0] == scores[1]).mean() > 0.8
