@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 import torch
 
-from silvergold_training.benchmark import BenchmarkConfig, Task, run_benchmark, tables
+from silvergold_training.benchmark import BenchmarkConfig, Result, Results, Task, run_benchmark, tables
 from silvergold_training.benchmark.registry import Algorithm, reference_of
 from silvergold_training.settings import shipped_configs
 
@@ -286,3 +286,12 @@ def test_a_kept_run_of_format_1_opens(tmp_path, log):
     [run] = benchmark(tmp_path, fixed(log=log.path)).runs
     assert (run.steps, len(run.curve), len(log())) == (2**14, 9, 1)
     assert BenchmarkConfig.load(ROOT / "tests" / "formats" / "benchmark-1.yaml").seeds == (0, 7)
+
+
+def test_the_manuals_table_is_that_of_the_published_runs():
+    rows, folder = rows_of(ROOT / "docs" / "benchmark"), ROOT / "docs"
+    runs = [
+        Result(row["algorithm"], row["task"], int(row["seed"]), row["status"], float(row["result"])) for row in rows
+    ]
+    table = tables.as_markdown(tables.summary(Results(BenchmarkConfig.load("standard"), runs, folder)))
+    assert len(runs) == 60 and table in (folder / "benchmark.md").read_text("utf-8")
