@@ -1,6 +1,6 @@
 """Whether the chances that `analyse` gives come true, in each tenth of their range.
 
-    python benchmarks/calibration.py
+    python benchmarks/calibration.py ppo
 
 Each deal gives one position, at a random move. The agent is asked about the move that is then made, and the game is
 played to its end several times, with the real hands and the deck shuffled anew. Both seats are played by the agent
@@ -42,28 +42,25 @@ def forecasts_and_results(analyst: Analyst, player: Agent, deals: int, endings: 
     return np.array(forecasts), shares(scores).reshape(deals, endings, 2).mean(axis=1)[np.arange(deals), movers]
 
 
-def main(deals: int = 800, endings: int = 32, out: Path = Path("docs/images/calibration.png")) -> None:
-    players = {"ppo": silvergold_agents.load("ppo"), "master": MasterAgent(model_of("master").weights, simulations=0)}
-    figure = Figure(figsize=(8, 4.2), dpi=120, layout="constrained")
-    for axes, (name, player) in zip(figure.subplots(1, 2, sharey=True), players.items(), strict=True):
-        analyst = silvergold_agents.load(name)
-        assert isinstance(analyst, Analyst)
-        forecasts, results = forecasts_and_results(analyst, player, deals, endings)
-        tenths = [np.minimum(forecasts * TENTHS, TENTHS - 1).astype(int) == tenth for tenth in range(TENTHS)]
-        said = np.array([forecasts[tenth].mean() for tenth in tenths])
-        won, low, high = np.array([mean_interval(results[tenth]) for tenth in tenths]).T
-        gap = 100 * np.abs(won - said).max()
-        print(f"{name}: the largest gap is {gap:.1f} points; the smallest tenth has {min(map(sum, tenths))} positions")
-        axes.fill_between([0, 1], [-0.05, 0.95], [0.05, 1.05], color="0.9", label="within 5 points")
-        axes.errorbar(
-            said, won, (won - low, high - won), fmt="o", markersize=4, color="#0072b2", label="each tenth, 95%"
-        )
-        axes.set(
-            title=f"{name}: largest gap {gap:.1f} points", xlabel="chance given by analyse", xlim=(0, 1), ylim=(0, 1)
-        )
-        axes.legend(loc="upper left", frameon=False)
-    figure.axes[0].set_ylabel("share of games then won")
-    figure.savefig(out)
+def main(name: str, deals: int = 600, endings: int = 32, folder: Path = Path("docs/images")) -> None:
+    analyst = silvergold_agents.load(name)
+    assert isinstance(analyst, Analyst), f"{name} has no analyse"
+    player = MasterAgent(model_of(name).weights, simulations=0) if isinstance(analyst, MasterAgent) else analyst
+    forecasts, results = forecasts_and_results(analyst, player, deals, endings)
+    tenths = [np.minimum(forecasts * TENTHS, TENTHS - 1).astype(int) == tenth for tenth in range(TENTHS)]
+    said = np.array([forecasts[tenth].mean() for tenth in tenths])
+    won, low, high = np.array([mean_interval(results[tenth]) for tenth in tenths]).T
+    gap = 100 * np.abs(won - said).max()
+    print(f"{name}: the largest gap is {gap:.1f} points; the smallest tenth has {min(map(sum, tenths))} positions")
+
+    figure = Figure(figsize=(4.2, 4.2), dpi=120, layout="constrained")
+    axes = figure.subplots()
+    axes.fill_between([0, 1], [-0.05, 0.95], [0.05, 1.05], color="0.9", label="within 5 points")
+    axes.errorbar(said, won, (won - low, high - won), fmt="o", markersize=4, color="#0072b2", label="each tenth, 95%")
+    axes.set(title=f"{name}: largest gap {gap:.1f} points", xlim=(0, 1), ylim=(0, 1))
+    axes.set(xlabel="chance given by analyse", ylabel="share of games then won")
+    axes.legend(loc="upper left", frameon=False)
+    figure.savefig(folder / f"calibration-{Path(name).stem}.png")
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ CHOICES: dict[str, dict[str, Any]] = {
 }
 
 
-def main(steps: int = 250_000, games: int = 4000, out: Path = Path("runs/choices")) -> None:
+def main(steps: int = 160_000, games: int = 4000, out: Path = Path("runs/choices")) -> None:
     print("| change | setting | share against `heuristic` | difference |\n|---|---|---|---|")
     default = None
     for number, (name, changes) in enumerate(CHOICES.items()):

@@ -39,14 +39,15 @@ _HOPELESS = 0.15  # a move that the network puts this far behind the best is not
 
 
 @routine
-def _play_on(game: Record, cards: Record, brains: tuple, depth: int, work: tuple, totals: np.ndarray) -> None:
+def _play_on(game: Record, cards: Record, brains: tuple, effort: tuple, work: tuple, totals: np.ndarray) -> None:
     """Add seat 0's prospects after `depth` more of its turns, or the result if the game ends sooner."""
     weights, heuristic = brains[0][0], brains[1]
+    depth, others_candidates = effort
     moves, prospects = work[1][0], work[2]
     while not is_over(game):
         own_turn = game.to_move == 0
         depth -= own_turn
-        list_candidates(game, cards, heuristic, _OWN_CANDIDATES if own_turn else _OTHERS_CANDIDATES, moves)
+        list_candidates(game, cards, heuristic, _OWN_CANDIDATES if own_turn else others_candidates, moves)
         judges = own_turn and depth <= 0 and not is_last_move(game)
         if moves.count > 1 or judges:
             value_moves(game, cards, weights, moves, prospects)
@@ -66,7 +67,7 @@ def _simulate_each(
     brains: tuple,
     actions: np.ndarray,
     deals: tuple[Any, int, int],
-    depth: int,
+    effort: tuple[int, int],
     work: tuple,
     totals: np.ndarray,
 ) -> None:
@@ -75,7 +76,7 @@ def _simulate_each(
         for index in range(len(actions)):
             imagine(root, seed, deal, work[0])
             play_in_step(work[0][0], cards[0], actions[index])
-            _play_on(work[0][0], cards[0], brains, depth, work, totals[index])
+            _play_on(work[0][0], cards[0], brains, effort, work, totals[index])
 
 
 @kernel
@@ -116,13 +117,15 @@ class MasterAgent(LookaheadAgent):
 
     def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
         totals, work = np.zeros((len(actions), PROSPECTS)), (*workspace(), new_prospects())
+        # Deals below 0 are those of a chance. A weaker opponent ranks moves as well, but would flatter that.
+        others_candidates = _OWN_CANDIDATES if first < 0 else _OTHERS_CANDIDATES
         _simulate_each(
             turn.root,
             card_table(self._rules),
             self._brains,
             actions,
             (turn.seed, first, last),
-            self._depth,
+            (self._depth, others_candidates),
             work,
             totals,
         )
