@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import dask
 import distributed
 import numpy as np
 import pytest
@@ -58,7 +59,10 @@ def log(tmp_path):
 @pytest.fixture(scope="module")
 def scheduler():
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
-    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, processes=True, **options) as cluster:
+    with (
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}),  # or it gives up on a worker that dies often
+        distributed.LocalCluster(n_workers=1, threads_per_worker=2, processes=True, **options) as cluster,
+    ):
         yield cluster.scheduler_address
 
 
