@@ -27,6 +27,8 @@ class Placement(NamedTuple):
 
 def read_action(action: Any) -> int:
     """An action as an int, from any integer type."""
+    if type(action) is int and 0 <= action < ACTIONS:
+        return action
     try:
         number = -1 if isinstance(action, bool) else operator.index(action)
     except TypeError:

@@ -1,5 +1,6 @@
 """Many games, stepped together."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
@@ -11,16 +12,16 @@ from silvergold_env.engine import many, single
 from silvergold_env.engine.layout import OBSERVATION_SHAPES, STATE_SHAPES
 from silvergold_env.engine.memory import aligned_zeros
 from silvergold_env.engine.records import ACTIONS, GAME
+from silvergold_env.engine.reflexes import NO_REFLEX
 from silvergold_env.game import Game
 from silvergold_env.options import raises_on_illegal, read_reward, warn_of_forfeit
 from silvergold_env.positions import SymbolNames
 from silvergold_env.rules import Rules, RulesLike
 from silvergold_env.seeds import read_seed
 from silvergold_env.tables import card_table, setup_tables
-from silvergold_env.threads import run_shared, usable_cores
+from silvergold_env.threads import Crew, usable_cores
 
 _GAMES_A_THREAD = 256  # with fewer, waking a thread takes longer than playing them
-_GAMES_A_PART = 32
 
 
 def _array(name: str, doc: str) -> Any:
@@ -55,27 +56,40 @@ class GameBatch:
         size = fields.whole_number(size, "the number of games", 1)
         self._rules = Rules.load(rules)
         self._players = players = self._rules.check_players(players)
-        self._reward = read_reward(reward)
         self._strict = raises_on_illegal(illegal_move)
         threads = usable_cores() if threads is None else fields.whole_number(threads, "threads", 1)
         self._threads = max(min(threads, size // _GAMES_A_THREAD), 1)
-        self._parts = max(size // _GAMES_A_PART, 1)
-        self._forfeiter, self._warned = np.array([many.NO_GAME]), False
+        self._orders, self._warned = np.array([read_reward(reward), NO_REFLEX, many.NO_GAME], np.int64), False
+        self._actions, self._luck = aligned_zeros((size,), np.int64), aligned_zeros((size,), np.float64)
+        self._shown = np.full(size, many.EVERY_SEAT, np.int64)
         self._cards = card_table(self._rules)
         self._setup = setup_tables(self._rules, players)
-        self._games, self._finished = np.zeros(size, GAME), np.zeros(size, GAME)
+        self._games, self._finished = aligned_zeros((size,), GAME), np.zeros(size, GAME)
         self._names: list[SymbolNames] = []
         self._rngs = np.zeros(size, np.uint64)
         self._everywhere = np.ones(size, bool)
         self._arrays = {
             "observations": aligned_zeros((size, *OBSERVATION_SHAPES[players]), np.int8),
             "masks": aligned_zeros((size, ACTIONS), np.int8),
-            "to_move": np.zeros(size, np.int64),
-            "rewards": np.zeros((size, players), np.float32),
-            "done": np.zeros(size, bool),
+            "to_move": aligned_zeros((size,), np.int64),
+            "rewards": aligned_zeros((size, players), np.float32),
+            "done": aligned_zeros((size,), bool),
             "final_scores": np.zeros((size, players), np.int32),
         }
+        self._crew = self._new_crew()
         self.reset(read_seed(seed))
+
+    def _new_crew(self) -> Crew:
+        orders = self._orders, self._actions, self._luck, self._shown
+        arrays = *orders, self._games, self._finished, self._rngs, self._cards, *self._setup, *self._arrays.values()
+        return Crew(many.step_games, math.ceil(len(self) / many.GAMES_A_PART), self._threads, arrays)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "_crew"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._crew = self._new_crew()
 
     @classmethod
     def from_games(cls, games: Iterable[Game], **options: Any) -> Self:
@@ -110,6 +124,7 @@ class GameBatch:
     def reset(self, seed: int | None = None, where: ArrayLike | None = None) -> None:
         """Deal every game anew, or those where true. Without a seed, the sequence of deals goes on."""
         where = self._read_where(where)
+        self._crew.settle()
         if seed is not None:
             seeded = np.empty_like(self._rngs)
             many.seed_generators(seeded, np.uint64(read_seed(seed)))
@@ -119,22 +134,29 @@ class GameBatch:
             self._arrays[name][where] = 0
         self._show_movers()
 
-    def _show_movers(self) -> None:
-        many.show_movers(self._games, self._cards, self.observations, self.masks, self.to_move)
+    def _show_movers(self, where: np.ndarray | None = None) -> None:
+        where = self._everywhere if where is None else where
+        many.show_movers(self._games, self._cards, where, self.observations, self.masks, self.to_move)
 
     def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> None:
         """Make one move in every game, or where true. After a `ValueError`, no game has changed."""
         actions, where = self._read_integers(actions, "actions"), self._read_where(where)
-        refused = many.first_refused(self._games, self._cards, actions, where, self._strict)
+        self._crew.settle()
+        refused = many.take_actions(self._games, self._cards, actions, where, self._strict, self._actions)
         if refused != many.NO_GAME:
             with fields.within(f"game {refused}"):
                 self.game(refused).play(int(actions[refused]))
-        games = self._games, self._finished, self._rngs, self._cards, *self._setup
-        results = *self._arrays.values(), self._forfeiter
-        run_shared(many.step_games, self._parts, self._threads, actions, where, self._reward, *games, *results)
-        if not self._warned and (index := self._forfeiter[0]) != many.NO_GAME:
+        self._crew.run()
+        if not self._warned and (index := self._orders[many.FORFEITER]) != many.NO_GAME:
             self._warned = True
             warn_of_forfeit(f"game {index}: {self.final_game(index)._refusal(int(actions[index]))}")
+
+    def _step_by_reflex(self, reflex: int, rows: np.ndarray, luck: np.ndarray) -> None:
+        """Let the engine choose the move in some games."""
+        self._orders[many.REFLEX] = reflex
+        self._actions.fill(many.RESTS)
+        self._actions[rows], self._luck[rows] = many.BY_REFLEX, luck
+        self._crew.run()
 
     def _read_integers(self, values: ArrayLike, key: str) -> np.ndarray:
         array = np.asarray(values)
@@ -162,17 +184,18 @@ class GameBatch:
 
     def observe(self, seats: ArrayLike) -> np.ndarray:
         """What one seat of each game sees, whoever is to move."""
-        return self._observe(self._games, self._read_integers(seats, "seats"))
+        return self._observe(self._games, np.arange(len(self)), self._read_integers(seats, "seats"))
 
     def final_observations(self, seats: ArrayLike) -> np.ndarray:
         """The last observations of the games that the last step ended, in order; `seats` has a seat for all n games."""
-        return self._observe(self._finished[self.done], self._read_integers(seats, "seats")[self.done])
+        rows = self.done.nonzero()[0]
+        return self._observe(self._finished, rows, self._read_integers(seats, "seats")[rows])
 
-    def _observe(self, games: np.ndarray, seats: np.ndarray) -> np.ndarray:
+    def _observe(self, games: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
         if ((seats < 0) | (seats >= self._players)).any():
             raise ValueError(f"seats must be from 0 to {self._players - 1}")
-        planes = np.empty((len(games), *OBSERVATION_SHAPES[self._players]), np.int8)
-        many.observe_games(games, self._cards, seats, planes)
+        planes = np.empty((len(rows), *OBSERVATION_SHAPES[self._players]), np.int8)
+        many.observe_games(games, self._cards, rows, seats, planes)
         return planes
 
     def game(self, index: int) -> Game:

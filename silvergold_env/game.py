@@ -23,7 +23,8 @@ from silvergold_env.rules import Rules, RulesLike
 from silvergold_env.seeds import read_seed
 from silvergold_env.tables import card_table, setup_tables
 
-_TO_MOVE, _DRAWN = (GAME.fields[name][1] for name in ("to_move", "drawn"))  # type: ignore[index]
+_PLAYERS, _TO_MOVE, _DRAWN = (GAME.fields[name][1] for name in ("players", "to_move", "drawn"))  # type: ignore[index]
+_INT8, _INT16 = np.dtype(np.int8), np.dtype(np.int16)
 
 
 class Game:
@@ -31,15 +32,16 @@ class Game:
 
     def __init__(self, players: int = 2, rules: RulesLike = "standard", seed: int | None = None) -> None:
         rules = Rules.load(rules)
-        record = np.zeros(1, GAME)
+        record = np.frombuffer(bytearray(GAME.itemsize), GAME)
         single.deal_game(record, *setup_tables(rules, rules.check_players(players)), np.uint64(read_seed(seed)))
         self._adopt(record, rules, None)
 
     def _adopt(self, record: np.ndarray, rules: Rules, names: positions.SymbolNames) -> None:
         self._record, self._rules, self._names = record, rules, names
         self._cards = card_table(rules)
-        self._players = int(record["players"][0])
-        self._bytes = record.view(np.int8).data  # reads a field several times sooner than the record does
+        self._bytes = np.frombuffer(record, _INT8).data  # reads a field several times sooner than the record does
+        self._players = self._bytes[_PLAYERS]
+        self._shape = OBSERVATION_SHAPES[self._players]
         self._rewards = np.zeros(MAX_PLAYERS)
 
     @classmethod
@@ -94,18 +96,18 @@ class Game:
 
     def legal_actions(self) -> list[int]:
         """The mover's legal actions in ascending order; none once the game is over."""
-        actions = np.empty(ACTIONS, np.int16)
+        actions = np.empty(ACTIONS, _INT16)
         return actions[: single.legal_actions(self._record, self._cards, actions)].tolist()
 
     def action_mask(self) -> np.ndarray:
         """int8 (2049,): 1 for each of the mover's legal actions."""
-        mask = np.empty(ACTIONS, np.int8)
+        mask = np.empty(ACTIONS, _INT8)
         single.action_mask(self._record, self._cards, mask)
         return mask
 
     def play(self, action: int) -> None:
         """Make a move. An illegal one raises a `ValueError` that says why, and changes nothing."""
-        if not self._try(read_action(action), OUTCOME):
+        if not single.try_move(self._record, self._cards, read_action(action), OUTCOME, self._rewards):
             raise self._refusal(action)
 
     def _try(self, action: int, reward: int) -> bool:
@@ -117,7 +119,7 @@ class Game:
 
     def observe(self, seat: int) -> np.ndarray:
         """int8 (planes, 8, 8): all that a seat may know."""
-        planes = np.empty(OBSERVATION_SHAPES[self._players], np.int8)
+        planes = np.empty(self._shape, _INT8)
         single.observe(self._record, self._cards, self._seat(seat), planes)
         return planes
 
@@ -149,7 +151,8 @@ class Game:
         return words.object_to(self, action, int(mover["land"]), int(mover["free"]))
 
     def clone(self) -> Self:
-        return self._of(self._record.copy(), self._rules, self._names)
+        # Copying a record field by field, as NumPy does, takes ten times as long as copying its bytes.
+        return self._of(np.frombuffer(bytearray(self._bytes), GAME), self._rules, self._names)
 
     def to_dict(self) -> dict[str, Any]:
         """The whole game, hidden cards too, as data for JSON."""

@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 from silvergold_env import fields
 from silvergold_env.aec import RENDER_MODES, starting_copy
 from silvergold_env.batch import GameBatch
+from silvergold_env.engine import many
 from silvergold_env.engine.records import ACTIONS, STRIKE
 from silvergold_env.game import Game
 from silvergold_env.opponents import OpponentLike, Opponents
 from silvergold_env.rules import RulesLike
 from silvergold_env.seeds import derive_seed, read_seed
-from silvergold_env.shares import shares
 
 # The mask of a finished game. Its action is never played, but an empty mask would crash a sampler.
 FINAL_MASK = (np.arange(ACTIONS) == STRIKE).astype(np.int8)
@@ -59,10 +59,8 @@ class LearnerBatch:
         self._pause = pause
         self._rng = np.random.default_rng()
         self.set_opponent(opponent)
-        self._rows = np.arange(len(self.batch))
         self.seats = np.zeros(len(self.batch), np.int64)
-        self._paused = np.zeros(len(self.batch), bool)
-        self._hidden: tuple[np.ndarray, np.ndarray] | None = None
+        self._paused: np.ndarray | None = None
         self._ready = False
 
     def set_opponent(self, opponent: OpponentLike) -> None:
@@ -87,10 +85,11 @@ class LearnerBatch:
             warned = self.batch._warned
             self.batch = GameBatch.from_games(games, seed=int(self._rng.integers(2**63)), **self._options)
             self.batch._warned = warned
-        self._paused[:], self._hidden = False, None
+        self._paused = None
         self.seats[:] = start.to_move if start is not None and self._seat is None else self._pick_seats(len(self.batch))
+        self._show_only_what_is_read()
         while (waiting := self.batch.to_move != self.seats).any():
-            self.batch.step(self._opponents.choose(self.batch, self.seats, waiting), waiting)
+            self._opponents.move(self.batch, self.seats, waiting)
             if self.batch.done.any():
                 raise ValueError(f"the game ended before seat {self._seat} had a turn: start from an earlier position")
         self._ready = True
@@ -106,55 +105,50 @@ class LearnerBatch:
         """Play to the learner's next turn in every game. Returns new arrays: rewards, which games ended, and how."""
         self.require_reset()
         batch = self.batch
-        batch.step(actions, None if self._hidden is None else ~self._paused)
+        self._show_only_what_is_read()
+        batch.step(actions, None if self._paused is None else ~self._paused)
         self._ready = False  # if an opponent raises, it is not the learner's turn
-        self._show_new_games()
-        rewards, ended = np.zeros(len(batch), np.float32), np.zeros(len(batch), bool)
-        parts = []
+        if self._paused is not None:
+            batch._show_movers(self._paused)
+        rewards, ended, seats = np.zeros(len(batch), np.float32), np.zeros(len(batch), bool), self.seats.copy()
         while True:
             # A new game pays the learner nothing, and cannot end, before the learner's first move.
-            rewards += batch.rewards[self._rows, self.seats]
-            if batch.done.any():
-                ended |= batch.done
-                parts.append(self._close_games(rewards))
+            if endings := many.tally(batch.rewards, batch.done, self.seats, rewards, ended):
+                self.seats[batch.done] = self._pick_seats(endings)
+                self._show_only_what_is_read()
             waiting = batch.to_move != self.seats
-            if parts and self._pause:
+            if self._pause:
                 waiting &= ~ended
-            if not waiting.any():
+            if not np.count_nonzero(waiting):
                 break
-            batch.step(self._opponents.choose(batch, self.seats, waiting), waiting)
-        endings = Endings(*map(np.concatenate, zip(*parts, strict=True))) if parts else None
-        if endings is not None and self._pause:
-            self._show_endings(endings)
+            self._opponents.move(batch, self.seats, waiting)
+        result = self._endings(ended.nonzero()[0], seats, rewards)
+        self._paused = None
+        if result is not None and self._pause:
+            # Covering the new games' rows with the finished games saves a copy of the whole batch.
+            self._paused = ended.copy()
+            batch.observations[result.rows], batch.masks[result.rows] = result.observations, FINAL_MASK
         self._ready = True
-        return rewards, ended, endings
+        return rewards, ended, result
 
-    def _close_games(self, rewards: np.ndarray) -> Endings:
-        rows = self.batch.done.nonzero()[0]
-        seats, scores = self.seats[rows], self.batch.final_scores[rows]
-        own = np.arange(len(rows)), seats
+    def _show_only_what_is_read(self) -> None:
+        self.batch._shown[:] = many.EVERY_SEAT if self._opponents.reflex is None else self.seats
+
+    def _endings(self, rows: np.ndarray, seats: np.ndarray, rewards: np.ndarray) -> Endings | None:
+        if not len(rows):
+            return None
+        batch, seats = self.batch, seats[rows]
+        scores, won = np.empty(len(rows), np.int32), np.empty(len(rows))
+        many.results(batch._finished, rows, seats, scores, won)
         # Whatever the scores, a forfeit wins nothing. No other game that pays so little is won.
-        share = shares(scores)[own] * (rewards[rows] > _FORFEIT_REWARD)
-        endings = Endings(rows, self.batch.final_observations(self.seats), seats, scores[own], share)
-        self.seats[rows] = self._pick_seats(len(rows))
-        return endings
-
-    def _show_endings(self, endings: Endings) -> None:
-        """Cover the new games' rows with the finished games, which saves a copy of the whole batch."""
-        self._paused[endings.rows] = True
-        observations, masks = self.batch.observations, self.batch.masks
-        self._hidden = observations[self._paused], masks[self._paused]
-        observations[endings.rows], masks[endings.rows] = endings.observations, FINAL_MASK
-
-    def _show_new_games(self) -> None:
-        if self._hidden is not None:
-            self.batch.observations[self._paused], self.batch.masks[self._paused] = self._hidden
-            self._paused[:], self._hidden = False, None
+        won *= rewards[rows] > _FORFEIT_REWARD
+        return Endings(rows, batch._observe(batch._finished, rows, seats), seats, scores, won)
 
     def game(self, index: int) -> Game:
         """A copy of the game on show."""
         self.require_reset()
-        return self.batch._copy(self.batch._finished, index) if self._paused[index] else self.batch.game(index)
+        paused = self._paused is not None and self._paused[index]
+        return self.batch._copy(self.batch._finished, index) if paused else self.batch.game(index)
 
     def render(self, index: int) -> np.ndarray | str | None:
         from silvergold_env.render import render

@@ -4,7 +4,7 @@ import functools
 import importlib.metadata
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -20,6 +20,20 @@ _AGENT_SEEDS = 2**31  # every library's generator takes these
 
 class _Player(Protocol):
     def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray: ...
+
+
+class Reflex(NamedTuple):
+    """An agent's word, as its `reflex`, that the engine can make the very moves of its `act`."""
+
+    kind: int  # from `engine.reflexes`
+    luck: np.random.Generator
+    act: Callable[..., np.ndarray]
+
+
+def _reflex_of(agent: Any) -> Reflex | None:
+    reflex = getattr(agent, "reflex", None)
+    # The word does not hold for an `act` that a subclass or a wrapper has put in its place.
+    return reflex if isinstance(reflex, Reflex) and getattr(agent.act, "__func__", None) is reflex.act else None
 
 
 OpponentLike: TypeAlias = PathLike | _Player | Sequence[PathLike | _Player]
@@ -58,11 +72,21 @@ class Opponents:
             self._load(given, derive_seed(seed, "opponent", number)) if _is_name(given) else given
             for number, given in enumerate(self._given)
         ]
+        named = len(self._given) == 1 and _is_name(self._given[0])  # so it plays by the batch's rules
+        self.reflex = _reflex_of(self._agents[0]) if named else None
 
     def _load(self, name: PathLike, seed: int) -> _Player:
         return _loader()(os.fspath(name), players=self._players, rules=self._rules, seed=seed % _AGENT_SEEDS)
 
-    def choose(self, batch: GameBatch, learner_seats: np.ndarray, waiting: np.ndarray) -> np.ndarray:
+    def move(self, batch: GameBatch, learner_seats: np.ndarray, waiting: np.ndarray) -> None:
+        """Step the games that are waiting for an opponent."""
+        if self.reflex is None:
+            batch.step(self._choose(batch, learner_seats, waiting), waiting)
+        else:
+            rows = waiting.nonzero()[0]
+            batch._step_by_reflex(self.reflex.kind, rows, self.reflex.luck.random(len(rows)))
+
+    def _choose(self, batch: GameBatch, learner_seats: np.ndarray, waiting: np.ndarray) -> np.ndarray:
         """A legal action for each game that is waiting for an opponent, from one `act` for each agent."""
         actions = np.zeros(len(batch), np.int64)
         for number in range(len(self._agents)):

@@ -6,11 +6,17 @@ the other aborts when two Python threads enter it.
 
 import functools
 import os
+import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
+
+from silvergold_env.engine import sharing
+from silvergold_env.engine.memory import aligned_zeros
+
+_SHORT_PAUSE = 1e-3  # seconds; about what `sharing.LONG_WAIT` takes
 
 
 def usable_cores() -> int:
@@ -26,14 +32,43 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)  # a child has none of its parent's threads
 
 
-def run_shared(kernel: Callable[..., bool], parts: int, threads: int, *arguments: Any) -> None:
-    """Call `kernel(claims, first_part, *arguments)` on several threads, which claim parts as `engine.sharing` says.
+class Crew:
+    """Threads that call `kernel(roster, thread, *arrays)` together, as `engine.sharing` says.
 
-    This thread starts at once and does not wait for a helper that wakes too late to get a part: waking a thread can
-    take as long as the whole job. Each starts at the same part every time, where its cache is warm.
+    Waking a thread takes about as long as a whole round. So while rounds follow each other closely, the helpers stay
+    in the kernel and watch for the next. When the caller has other work between rounds, they leave it the cores.
     """
-    claims = np.zeros(parts + 1, np.int64)
-    helpers = [_pool().submit(kernel, claims, parts * thread // threads, *arguments) for thread in range(1, threads)]
-    if not kernel(claims, 0, *arguments):
-        for helper in helpers:
-            helper.result()
+
+    def __init__(self, kernel: Callable[..., None], parts: int, threads: int, arrays: tuple[Any, ...]) -> None:
+        self._kernel, self._parts, self._threads, self._arrays = kernel, parts, threads, arrays
+        self._flags = sharing.FIRST_CLAIM + parts
+        self._roster = aligned_zeros((self._flags + threads,), np.int64)
+        self._numbers = self._roster.data  # reads and writes one number several times sooner than the array does
+        self._numbers[sharing.PARTS], self._numbers[sharing.THREADS] = parts, threads
+        self._helpers: dict[int, Future[None]] = {}
+        self._pool: ThreadPoolExecutor | None = None
+        self._rested_since = -np.inf
+
+    def run(self) -> None:
+        if self._threads == 1:
+            self._kernel(self._roster, sharing.LEADER, *self._arrays)
+            return
+        numbers, pool = self._numbers, _pool()
+        follows_closely = time.perf_counter() - self._rested_since < _SHORT_PAUSE
+        numbers[sharing.PATIENCE] = sharing.LONG_WAIT if follows_closely else sharing.SHORT_WAIT
+        for thread in range(1, self._threads):
+            if numbers[self._flags + thread] == sharing.ASLEEP or pool is not self._pool:
+                numbers[self._flags + thread] = sharing.AWAKE
+                self._helpers[thread] = pool.submit(self._kernel, self._roster, thread, *self._arrays)
+        self._pool = pool
+        self._kernel(self._roster, sharing.LEADER, *self._arrays)
+        self.settle()
+        self._rested_since = time.perf_counter()
+
+    def settle(self) -> None:
+        """Wait for a helper that lost its core in mid-part. After an interrupted `run`, one may still be at work."""
+        while self._threads > 1 and self._numbers[sharing.FINISHED] < self._numbers[sharing.ROUND] * self._parts:
+            for helper in self._helpers.values():
+                if helper.done():
+                    helper.result()
+            time.sleep(_SHORT_PAUSE / 10)

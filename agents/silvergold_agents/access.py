@@ -37,7 +37,7 @@ def _add_where(typing: Any, plane: Any, board: Any, amount: Any) -> Any:
 @routine
 def write_covering_cards(game: Record, survey: Record, lane: int, first: int, plane: np.ndarray) -> None:
     """A bit for each of eight cards from `first` on, if one is still hidden and could cover the cell."""
-    spread(EMPTY, plane)
+    spread(EMPTY, plane, 0)
     for card in range(first, first + 8):
         _add_where(plane, survey.reach[card, lane] if game.hidden[card] else EMPTY, 1 << (card - first))
 
@@ -45,7 +45,7 @@ def write_covering_cards(game: Record, survey: Record, lane: int, first: int, pl
 @routine
 def write_access(player: Record, free: Board, survey: Record, lane: int, plane: np.ndarray) -> None:
     """The cell's odds, how many hand cards could cover it, and whether it touches covered land."""
-    spread(touching_cells(player.land, free), plane)
+    spread(touching_cells(player.land, free), plane, 0)
     for place in range(HAND_SIZE):
         held = survey.held[place, lane]
         _add_where(plane, EMPTY if held == NO_CARD else survey.reach[max(held, 0), lane], A_HAND_CARD)

@@ -9,9 +9,9 @@ from silvergold_env.engine.lanes import LANES, Lanes, count_each, where_any
 from silvergold_env.engine.observe import list_actions
 from silvergold_env.engine.rebuild import read_mask, read_observation
 from silvergold_env.engine.records import ACTIONS, COVER, GAME, NO_CARD, NOBODY, ORIENTATIONS, POSES, STRIKE, Record
+from silvergold_env.engine.reflexes import NO_ACTION
 from silvergold_env.engine.turn import card_in, cells_of, find_moves, slot_of
 
-NO_ACTION = -1
 ROOM = ACTIONS + LANES - 1  # the last vector of moves may run past the last move
 
 MOVES = np.dtype(

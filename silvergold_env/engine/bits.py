@@ -13,6 +13,7 @@ from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
 from silvergold_env.engine.compiler import routine
+from silvergold_env.engine.lanes import splat, vector_pointer
 
 Board: TypeAlias = Any
 
@@ -25,7 +26,9 @@ _LEFT_COLUMN = np.uint64(0x0101010101010101)
 _RIGHT_COLUMN = np.uint64(0x8080808080808080)
 
 _BYTES = ir.VectorType(ir.IntType(8), CELLS)
-_BITS = ir.VectorType(ir.IntType(1), CELLS)
+# Row r is taken from copy r of the board, so that no byte has far to go.
+_ROW_OF_EACH_CELL = ir.Constant(ir.VectorType(ir.IntType(32), CELLS), [c // SIDE * (SIDE + 1) for c in range(CELLS)])
+_BIT_OF_EACH_CELL = ir.Constant(_BYTES, [1 << cell % SIDE for cell in range(CELLS)])
 
 
 @intrinsic
@@ -41,31 +44,33 @@ def lowest_cell(typing: Any, board: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, signature, args: builder.cttz(args[0], defined_for_zero)
 
 
-def _plane_pointer(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
-    return builder.bitcast(context.make_array(array_type)(context, builder, array).data, _BYTES.as_pointer())
-
-
 @intrinsic
-def spread(typing: Any, board: Any, plane: Any) -> Any:
-    """Write a board as 64 bytes of 0 or 1 at the start of `plane`, as one portable LLVM vector."""
+def spread(typing: Any, board: Any, array: Any, start: Any) -> Any:
+    """Write a board as 64 bytes of 0 or 1 from `array[start]` on; the array is read as if it were flat.
+
+    Each row's byte is copied to its eight cells, and each cell keeps its own bit. LLVM has a shorter way to say that, a
+    cast to 64 single bits, but without AVX-512 it may then move the bits one by one, which takes 30 times as long.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        cells = builder.zext(builder.bitcast(args[0], _BITS), _BYTES)
-        builder.store(cells, _plane_pointer(context, builder, plane, args[1]), align=1)
+        copies = builder.bitcast(splat(builder, ir.VectorType(ir.IntType(64), SIDE), args[0]), _BYTES)
+        rows = builder.shuffle_vector(copies, copies, _ROW_OF_EACH_CELL)
+        is_set = builder.icmp_unsigned("==", builder.and_(rows, _BIT_OF_EACH_CELL), _BIT_OF_EACH_CELL)
+        builder.store(builder.zext(is_set, _BYTES), vector_pointer(context, builder, array, *args[1:], _BYTES), align=1)
         return context.get_dummy_value()
 
-    return types.void(types.uint64, plane), generate
+    return types.void(types.uint64, array, types.intp), generate
 
 
 @intrinsic
-def gather(typing: Any, plane: Any) -> Any:
-    """The board of the non-zero bytes among the first 64 of `plane`."""
+def gather(typing: Any, array: Any, start: Any) -> Any:
+    """The board of the non-zero bytes among the 64 from `array[start]` on."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        cells = builder.load(_plane_pointer(context, builder, plane, args[0]), align=1)
+        cells = builder.load(vector_pointer(context, builder, array, *args, _BYTES), align=1)
         return builder.bitcast(builder.icmp_unsigned("!=", cells, ir.Constant(_BYTES, None)), ir.IntType(CELLS))
 
-    return types.uint64(plane), generate
+    return types.uint64(array, types.intp), generate
 
 
 @intrinsic(prefer_literal=True)
@@ -77,8 +82,10 @@ def scratch(typing: Any, length: Any, dtype: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         item = context.get_data_type(array_type.dtype)
-        data = cgutils.alloca_once(builder, item, size=length.literal_value)
-        data.align = 64
+        # As bytes, since Numba clears the first item, and LLVM takes seconds to split that store for a large record.
+        room = cgutils.alloca_once(builder, ir.IntType(8), size=length.literal_value * context.get_abi_sizeof(item))
+        room.align = 64
+        data = builder.bitcast(room, item.as_pointer())
         size = context.get_constant(types.intp, context.get_abi_sizeof(item))
         array = context.make_array(array_type)(context, builder)
         shape = [context.get_constant(types.intp, length.literal_value)]
@@ -149,10 +156,14 @@ def inland(board: Board) -> Board:
 
 
 @routine
-def region(board: Board, start: Board) -> Board:
-    """The cells of the board that can be reached from `start` over shared edges."""
-    while True:
-        grown = (start | beside(start)) & board
-        if grown == start:
-            return start
-        start = grown
+def bridges(board: Board) -> Board:
+    """Of a connected board without holes, the cells that would split it if they were taken away.
+
+    With no hole to go around, two neighbours of a cell are joined either through the ring of eight about it or not at
+    all. So walk that ring clockwise, and count the neighbours at which a run of cells ends.
+    """
+    north, east, south, west = moved_down(board), moved_left(board), moved_up(board), moved_right(board)
+    ends_north, ends_east = north & ~(moved_left(north) & east), east & ~(moved_left(south) & south)
+    ends_south, ends_west = south & ~(moved_right(south) & west), west & ~(moved_right(north) & north)
+    two_of_a_pair = (ends_north & ends_east) | (ends_south & ends_west)
+    return board & (two_of_a_pair | ((ends_north | ends_east) & (ends_south | ends_west)))

@@ -13,10 +13,15 @@ import numba
 import numpy as np
 from numba.core import event
 
+from silvergold_env.engine import shortcuts
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels never allocate, so reference counting is off: it would cost an atomic operation for every array view.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_ROUTINE_OPTIONS = {**_OPTIONS, **shortcuts.ROUTINE_OPTIONS, "no_cpython_wrapper": True}
+
+_KEPT_ALIVE: list[Any] = []  # a dispatcher owns its machine code
 
 # Numba compiles a routine anew for each width of integer, and for each constant, that it is called with.
 widened = cast(Callable[[Any], int], np.int64)
@@ -24,19 +29,45 @@ widened = cast(Callable[[Any], int], np.int64)
 
 def routine(function: Function) -> Function:
     """Compile a function that only other compiled code calls."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(**_ROUTINE_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A routine that is copied into its callers: a call passes each array as seven words or more, through memory."""
+    return cast(Function, numba.njit(forceinline=True, **_ROUTINE_OPTIONS)(function))
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    return cast(Function, _cached(function, nogil=True))
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel so short that finding its arguments' types would take most of a call.
+
+    The first call fixes those types and puts the machine code itself in the kernel's place in its module. So call it
+    as `module.name(...)`, and always with the same types, for nothing checks them.
+    """
+    dispatcher = _cached(function, nogil=False)
+
+    def first_call(*arguments: Any) -> Any:
+        compiled = dispatcher.compile(tuple(map(numba.typeof, arguments)))
+        setattr(sys.modules[function.__module__], function.__name__, compiled)
+        return compiled(*arguments)
+
+    _KEPT_ALIVE.append(dispatcher)
+    return cast(Function, first_call)
+
+
+def _cached(function: Callable[..., Any], nogil: bool) -> Any:
     # Numba names cache files after the function, and watches only the function's own file. With a digest of
     # everything that file imports in the name, no edit or upgrade can run stale rules.
     function.__qualname__ += "_" + _digest(function.__module__)
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
     # With nowhere to write, not even the user's cache folder, each process compiles for itself.
     with contextlib.suppress(RuntimeError, AttributeError):
-        dispatcher.enable_caching()
-    return cast(Function, dispatcher)
+        shortcuts.enable_caching(dispatcher)
+    return dispatcher
 
 
 @functools.cache

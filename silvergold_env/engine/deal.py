@@ -9,38 +9,37 @@ from silvergold_env.engine.bits import (
     EMPTY,
     FULL,
     Board,
+    bridges,
     count,
     inland,
     lowest_cell,
     nth_cell,
     only,
-    region,
     scratch,
     without_lowest,
 )
-from silvergold_env.engine.compiler import routine, widened
+from silvergold_env.engine.compiler import inlined, routine, widened
 from silvergold_env.engine.records import COVER, HAND_SIZE, MAX_GOALS, MAX_SHAPES, NO_CARD, NOBODY, Record
 from silvergold_env.engine.rng import below, mix, pick_to_front
 from silvergold_env.engine.turn import begin_turn, take_top_card
 
 
-@routine
+@inlined
 def erode(rng: np.ndarray, land_cells: int) -> Board:
     """An island: coastal cells of the full board turn to sea one at a time, never splitting the land."""
     land = FULL
     for _ in range(CELLS - land_cells):
-        coast = land & ~inland(land)
+        coast, needed = land & ~inland(land), bridges(land)
         while True:
             cell = only(nth_cell(coast, below(rng, count(coast))))
-            rest = land & ~cell
-            if region(rest, only(nth_cell(rest, count(rest) // 2))) == rest:
+            if not cell & needed:
                 break
             coast &= ~cell
-        land = rest
+        land &= ~cell
     return land
 
 
-@routine
+@inlined
 def print_symbols(rng: np.ndarray, player: Record) -> None:
     cells = scratch(CELLS, np.int8)
     land, land_cells = player.land, count(player.land)
@@ -57,7 +56,7 @@ def print_symbols(rng: np.ndarray, player: Record) -> None:
         player.symbols[goal] = symbols
 
 
-@routine
+@inlined
 def pick_goal_cards(rng: np.ndarray, player: Record, setup: Record) -> None:
     kinds = scratch(MAX_SHAPES, np.int8)
     in_deck = 0
@@ -70,7 +69,7 @@ def pick_goal_cards(rng: np.ndarray, player: Record, setup: Record) -> None:
         player.goal_card[goal] = kinds[goal]
 
 
-@routine
+@inlined
 def seat_player(rng: np.ndarray, player: Record, setup: Record, islands: np.ndarray) -> None:
     player.joined_right = player.joined_down = EMPTY
     player.strikes = player.score = 0
@@ -94,7 +93,7 @@ def seat_player(rng: np.ndarray, player: Record, setup: Record, islands: np.ndar
     player.free = player.land
 
 
-@routine
+@inlined
 def shuffle_deck(rng: np.ndarray, game: Record, copies: np.ndarray) -> None:
     """Make the deck anew from so many copies of each card."""
     size = 0

@@ -39,9 +39,12 @@ def splat(builder: Any, vector: Any, value: Any) -> Any:
 
 
 def vector_pointer(context: Any, builder: Any, array_type: Any, array: Any, start: Any, vector: Any) -> Any:
-    """The address of a vector that begins at `array[start]`."""
-    data = context.make_array(array_type)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
+    """The address of a vector that begins at `array[start]`. `NUMBA_BOUNDSCHECK=1` checks both of its ends."""
+    array = context.make_array(array_type)(context, builder, array)
+    if context.enable_boundscheck:
+        for end in (start, builder.add(start, start.type(vector.count - 1))):
+            cgutils.do_boundscheck(context, builder, end, array.nitems)
+    return builder.bitcast(builder.gep(array.data, [start]), vector.as_pointer())
 
 
 def _widen(context: Any, builder: Any, kind: Any, value: Any) -> Any:
@@ -128,22 +131,24 @@ def where_any(typing: Any, lanes: Any) -> Any:
     return _LANES(_LANES), generate
 
 
-def _reduction(name: str) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(ir.IntType(64), [_VECTOR])
-        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.{name}.v{LANES}i64")
-        return builder.call(function, args)
-
-    return generate
-
-
 @intrinsic
-def union(typing: Any, lanes: Any) -> Any:
-    """The OR of the eight boards."""
-    return types.uint64(_LANES), _reduction("or")
+def lanes_in_use(typing: Any, lanes: Any) -> Any:
+    """A bit for each lane that is not zero."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.bitcast(builder.icmp_unsigned("!=", args[0], ir.Constant(_VECTOR, None)), ir.IntType(LANES))
+        return builder.zext(bits, ir.IntType(64))
+
+    return types.uint64(_LANES), generate
 
 
 @intrinsic
 def total(typing: Any, lanes: Any) -> Any:
     """The sum of the eight numbers."""
-    return types.int64(_LANES), _reduction("add")
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(ir.IntType(64), [_VECTOR])
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.add.v{LANES}i64")
+        return builder.call(function, args)
+
+    return types.int64(_LANES), generate

@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from silvergold_env.engine.compiler import routine
+from silvergold_env.engine.compiler import routine, widened
 
 CACHE_LINE = 64
 _FOR_WRITING, _INTO_OUTER_CACHE, _DATA = 1, 2, 1
@@ -34,6 +34,12 @@ def prefetch_row(array: np.ndarray, row: int) -> None:
     start = array.ctypes.data + np.uintp(row * array.strides[0])
     for offset in range(0, array.strides[0], CACHE_LINE):
         _prefetch(start + np.uintp(offset))
+
+
+@routine
+def bytes_to_line(array: np.ndarray) -> int:
+    """How far into an array its first cache line begins."""
+    return -widened(array.ctypes.data) & (CACHE_LINE - 1)
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> np.ndarray:

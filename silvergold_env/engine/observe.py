@@ -4,8 +4,9 @@ import numpy as np
 
 from silvergold_env.engine import layout
 from silvergold_env.engine.bits import CELLS, EMPTY, SIDE, lowest_cell, spread, without_lowest
-from silvergold_env.engine.compiler import routine, widened
+from silvergold_env.engine.compiler import inlined, routine, widened
 from silvergold_env.engine.lanes import LANES, load, store
+from silvergold_env.engine.memory import bytes_to_line
 from silvergold_env.engine.records import (
     DRAWN_SLOT,
     HAND_SIZE,
@@ -18,7 +19,7 @@ from silvergold_env.engine.records import (
     STRIKE,
     Record,
 )
-from silvergold_env.engine.turn import card_in
+from silvergold_env.engine.turn import card_in, poses_in_use
 
 
 @routine
@@ -34,14 +35,14 @@ def seats_after(game: Record, observer: int, seat: int) -> int:
     return seat - observer + (game.players if seat < observer else 0)
 
 
-@routine
-def write_seat(player: Record, planes: np.ndarray) -> None:
-    spread(player.free, planes[layout.FREE])
-    spread(player.land & ~player.free, planes[layout.COVERED])
+@inlined
+def write_seat(player: Record, planes: np.ndarray, first: int) -> None:
+    spread(player.free, planes, (first + layout.FREE) * CELLS)
+    spread(player.land & ~player.free, planes, (first + layout.COVERED) * CELLS)
     for goal in range(MAX_GOALS):
-        spread(player.symbols[goal], planes[layout.GOAL + goal])
-    counts = planes[layout.SEAT_COUNTS]
-    spread(EMPTY, counts)
+        spread(player.symbols[goal], planes, (first + layout.GOAL + goal) * CELLS)
+    counts = planes[first + layout.SEAT_COUNTS]
+    spread(EMPTY, counts, 0)
     store(counts, layout.NUMBER, load(player.number, 0))
     store(counts, layout.PROGRESS, load(player.progress, 0))
     store(counts, layout.GOAL_CARD, load(player.goal_card, 0) + 1)
@@ -50,23 +51,27 @@ def write_seat(player: Record, planes: np.ndarray) -> None:
     table[layout.STRIKES] = player.strikes
 
 
-@routine
+@inlined
 def write_card(cards: Record, card: int, plane: np.ndarray) -> None:
-    spread(EMPTY if card == NO_CARD else cards.shape[card, 0], plane)
+    if card == NO_CARD:
+        spread(EMPTY, plane, 0)
+    else:
+        spread(cards.shape[card, 0], plane, 0)
 
 
-@routine
+@inlined
 def write_observation(game: Record, cards: Record, observer: int, planes: np.ndarray) -> None:
     for seat in range(game.players):
-        write_seat(game.seats[seat], planes[seats_after(game, observer, seat) * layout.PLANES_PER_SEAT :])
-    shared = planes[game.players * layout.PLANES_PER_SEAT :]
-    spread(EMPTY, shared[layout.SHARED_COUNTS])
-    table = shared[layout.SHARED_COUNTS].flat
+        write_seat(game.seats[seat], planes, seats_after(game, observer, seat) * layout.PLANES_PER_SEAT)
+    shared = game.players * layout.PLANES_PER_SEAT
+    counts = planes[shared + layout.SHARED_COUNTS]
+    spread(EMPTY, counts, 0)
+    table = counts.flat
     for start in range(0, MAX_SHAPES, LANES):
-        store(shared[layout.SHARED_COUNTS], layout.UNSEEN + start, load(game.hidden, start))
+        store(counts, layout.UNSEEN + start, load(game.hidden, start))
     for slot in range(SLOTS):
         card = card_in(game, observer, slot)
-        write_card(cards, card, shared[layout.CARD + slot])
+        write_card(cards, card, planes[shared + layout.CARD + slot])
         table[layout.SLOT_CARD + slot] = card + 1
         table[layout.UNSEEN + max(card, 0)] -= (slot != DRAWN_SLOT) & (card != NO_CARD)
     table[layout.DECK_SIZE] = game.deck_size
@@ -82,7 +87,7 @@ def write_state(game: Record, cards: Record, planes: np.ndarray) -> None:
     hands = planes[game.players * layout.PLANES_PER_SEAT + layout.PLANES_SHARED :]
     secrets = hands[(game.players - 1) * HAND_SIZE :]
     for plane in range(layout.PLANES_SECRET):
-        spread(EMPTY, secrets[plane])
+        spread(EMPTY, secrets, plane * CELLS)
     for seat in range(game.players):
         for place_in_hand in range(HAND_SIZE):
             card = card_in(game, seat, 1 + place_in_hand)
@@ -96,18 +101,28 @@ def write_state(game: Record, cards: Record, planes: np.ndarray) -> None:
         )
 
 
-@routine
+@inlined
 def write_mask(positions: np.ndarray, may_strike: bool, mask: np.ndarray) -> None:
-    for pose in range(POSES):
-        spread(positions[pose], mask[pose * CELLS :])
+    # Most poses have no legal position, so the mask is cleared and the others are written over that. Masks lie 2,049
+    # bytes apart, and a write that crosses a cache line takes twice as long: only the two ends do.
+    first_line = bytes_to_line(mask)
+    spread(EMPTY, mask, 0)
+    for line in range(POSES - 1):
+        spread(EMPTY, mask, first_line + line * CELLS)
+    spread(EMPTY, mask, STRIKE - CELLS)
+    poses = poses_in_use(positions)
+    while poses:
+        spread(positions[lowest_cell(poses)], mask, lowest_cell(poses) * CELLS)
+        poses = without_lowest(poses)
     mask[STRIKE] = may_strike
 
 
 @routine
 def list_actions(positions: np.ndarray, may_strike: bool, actions: np.ndarray) -> int:
     """Write the actions in ascending order, and return how many they are."""
-    found = 0
-    for pose in range(POSES):
+    found, poses = 0, poses_in_use(positions)
+    while poses:
+        pose, poses = lowest_cell(poses), without_lowest(poses)
         board = positions[pose]
         while board:
             actions[found] = pose * CELLS + lowest_cell(board)

@@ -9,7 +9,7 @@ import numpy as np
 
 from silvergold_env.engine import layout
 from silvergold_env.engine.bits import CELLS, gather, moved_left, moved_up, scratch
-from silvergold_env.engine.compiler import routine, widened
+from silvergold_env.engine.compiler import inlined, routine, widened
 from silvergold_env.engine.deal import shuffle_deck
 from silvergold_env.engine.lanes import LANES, load, total
 from silvergold_env.engine.observe import list_actions
@@ -36,15 +36,15 @@ def _within(value: int, high: int) -> Any:
 
 
 @routine
-def read_seat(planes: np.ndarray, player: Record) -> None:
-    player.free = gather(planes[layout.FREE])
-    covered = gather(planes[layout.COVERED]) & ~player.free
+def read_seat(planes: np.ndarray, first: int, player: Record) -> None:
+    player.free = gather(planes, (first + layout.FREE) * CELLS)
+    covered = gather(planes, (first + layout.COVERED) * CELLS) & ~player.free
     player.land = player.free | covered
     player.joined_right = covered & moved_left(covered)
     player.joined_down = covered & moved_up(covered)
-    table = planes[layout.SEAT_COUNTS].flat
+    table = planes[first + layout.SEAT_COUNTS].flat
     for goal in range(MAX_GOALS):
-        player.symbols[goal] = gather(planes[layout.GOAL + goal]) & player.land
+        player.symbols[goal] = gather(planes, (first + layout.GOAL + goal) * CELLS) & player.land
         player.number[goal] = max(table[layout.NUMBER + goal], 0)
         player.progress[goal] = min(max(table[layout.PROGRESS + goal], 0), player.number[goal])
         player.goal_card[goal] = _within(table[layout.GOAL_CARD + goal], widened(MAX_SHAPES)) - 1
@@ -62,7 +62,7 @@ def read_observation(planes: np.ndarray, game: Record) -> None:
     """
     players = (len(planes) - layout.PLANES_SHARED) // layout.PLANES_PER_SEAT
     for seat in range(players):
-        read_seat(planes[seat * layout.PLANES_PER_SEAT :], game.seats[seat])
+        read_seat(planes, seat * layout.PLANES_PER_SEAT, game.seats[seat])
     table = planes[players * layout.PLANES_PER_SEAT + layout.SHARED_COUNTS].flat
     game.players = players
     game.dealt = False
@@ -108,10 +108,16 @@ def deal_unseen(rng: np.ndarray, game: Record) -> None:
                 hand[place_in_hand] = take_top_card(game) if game.deck_size else NO_CARD
 
 
+@inlined
+def read_positions(mask: np.ndarray, positions: np.ndarray) -> bool:
+    """What `find_moves` gives, for the moves that a mask allows."""
+    for pose in range(POSES):
+        positions[pose] = gather(mask, pose * CELLS)
+    return mask[STRIKE] != 0
+
+
 @routine
 def read_mask(mask: np.ndarray, actions: np.ndarray) -> int:
     """Write the actions that a mask allows, and return how many they are."""
     positions = scratch(POSES, np.uint64)
-    for pose in range(POSES):
-        positions[pose] = gather(mask[pose * CELLS :])
-    return list_actions(positions, mask[STRIKE] != 0, actions)
+    return list_actions(positions, read_positions(mask, positions), actions)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from silvergold_env.engine.compiler import routine, widened
+from silvergold_env.engine.compiler import inlined, routine, widened
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
@@ -39,7 +39,7 @@ def below(rng: np.ndarray, bound: int) -> Any:
     return widened(((next_bits(rng) >> _HALF) * np.uint64(bound)) >> _HALF)
 
 
-@routine
+@inlined
 def pick_to_front(rng: np.ndarray, items: np.ndarray, length: int, picks: int) -> None:
     """Bring `picks` of the first `length` items to the front, at random. Picking them all is a shuffle."""
     for place in range(picks):

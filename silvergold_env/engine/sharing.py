@@ -1,6 +1,7 @@
-"""How threads share out the parts of one job without a lock.
+"""How threads share out the parts of a job, round after round, without a lock.
 
-A board of claims is an int64 array of zeros: one flag for each part, and then the count of finished parts.
+They meet at a roster, an int64 array. Thread 0 leads: it begins each round and waits for its end. The others help with
+whatever parts they are in time for, so a helper that is asleep or has lost its core delays nobody.
 """
 
 from typing import Any
@@ -11,32 +12,70 @@ from numba.extending import intrinsic
 
 from silvergold_env.engine.compiler import routine
 
-_PATIENCE = 20_000  # looks at the count: about as long as another thread needs for its last part
+LEADER = 0
+NO_ROUND = -1
+# Helpers watch ROUND and the leader FINISHED, so each has a cache line of its own. After FIRST_CLAIM come the last
+# round in which each part was claimed, and then whether each thread is asleep.
+ROUND, PARTS, THREADS, PATIENCE, FINISHED, FIRST_CLAIM = 0, 8, 9, 10, 16, 24
+AWAKE, ASLEEP = range(2)
+SHORT_WAIT, LONG_WAIT = 2_000, 200_000  # looks; the long wait takes about a millisecond
+
+
+def _slot(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.gep(context.make_array(signature.args[0])(context, builder, args[0]).data, [args[1]])
 
 
 @intrinsic
-def _add_atomically(typing: Any, array: Any, index: Any, amount: Any) -> Any:
-    """Add to `array[index]`, and yield what it held before."""
+def _look(typing: Any, roster: Any, index: Any) -> Any:
+    """Read what other threads write. The fence slows a waiting loop, which leaves the core to a sibling thread."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
-        return builder.atomic_rmw("add", address, args[2], "acq_rel")
+        builder.fence("seq_cst")
+        return builder.load_atomic(_slot(context, builder, signature, args), "acquire", 8)
 
-    return types.int64(array, types.intp, types.int64), generate
+    return types.int64(roster, types.intp), generate
+
+
+def _atomic(operation: str) -> Any:
+    """An intrinsic that changes `roster[index]` in one step, and yields what it held before."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.atomic_rmw(operation, _slot(context, builder, signature, args), args[2], "acq_rel")
+
+    return intrinsic(lambda typing, roster, index, amount: (types.int64(roster, types.intp, types.int64), generate))
+
+
+_add, _raise_to = _atomic("add"), _atomic("max")
 
 
 @routine
-def claim(claims: np.ndarray, part: int) -> bool:
-    """Whether this thread is the first to ask for a part."""
-    return _add_atomically(claims, part, 1) == 0
+def first_round(roster: np.ndarray, thread: int) -> int:
+    return _add(roster, ROUND, 1) + 1 if thread == LEADER else _look(roster, ROUND)
 
 
 @routine
-def report(claims: np.ndarray, finished: int, waits: bool) -> bool:
-    """Count this thread's parts as finished. If it `waits`, say whether all the others finish within a moment."""
-    parts = len(claims) - 1
-    _add_atomically(claims, parts, finished)
-    for _ in range(_PATIENCE if waits else 0):  # noqa: SIM110
-        if _add_atomically(claims, parts, 0) == parts:
-            return True
-    return False
+def part_in_turn(roster: np.ndarray, thread: int, turn: int) -> int:
+    """A thread takes its own parts, which its cache holds, and then the others' from the far end."""
+    parts, threads = roster[PARTS], roster[THREADS]
+    first, last = parts * thread // threads, parts * (thread + 1) // threads
+    return first + turn if turn < last - first else (last - 1 - turn + parts) % parts
+
+
+@routine
+def claim(roster: np.ndarray, part: int, round_: int) -> bool:
+    """Whether this thread is the first to ask for a part in this round."""
+    return _raise_to(roster, FIRST_CLAIM + part, round_) < round_
+
+
+@routine
+def next_round(roster: np.ndarray, thread: int, round_: int, finished: int) -> int:
+    """Count this thread's parts as finished, and wait a moment: the leader for the others, a helper for more work."""
+    if finished:
+        _add(roster, FINISHED, finished)
+    for _ in range(LONG_WAIT if thread == LEADER else roster[PATIENCE]):
+        if thread == LEADER and _look(roster, FINISHED) == round_ * roster[PARTS]:
+            break
+        if thread != LEADER and _look(roster, ROUND) != round_:
+            return _look(roster, ROUND)
+    _raise_to(roster, FIRST_CLAIM + roster[PARTS] + thread, ASLEEP)
+    return NO_ROUND

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from silvergold_env.engine.bits import scratch
-from silvergold_env.engine.compiler import kernel
+from silvergold_env.engine.compiler import kernel, lean_kernel
 from silvergold_env.engine.deal import deal
 from silvergold_env.engine.observe import list_actions, write_mask, write_observation, write_state
 from silvergold_env.engine.rebuild import deal_unseen, read_observation
@@ -15,24 +15,24 @@ from silvergold_env.engine.rng import mix
 from silvergold_env.engine.turn import find_moves, is_legal
 
 
-@kernel
+@lean_kernel
 def deal_game(game: np.ndarray, setup: np.ndarray, islands: np.ndarray, seed: Any) -> None:
     deal(game[0], setup[0], islands, seed)
 
 
-@kernel
+@lean_kernel
 def legal_actions(game: np.ndarray, cards: np.ndarray, actions: np.ndarray) -> int:
     positions = scratch(POSES, np.uint64)
     return list_actions(positions, find_moves(game[0], cards[0], positions), actions)
 
 
-@kernel
+@lean_kernel
 def action_mask(game: np.ndarray, cards: np.ndarray, mask: np.ndarray) -> None:
     positions = scratch(POSES, np.uint64)
     write_mask(positions, find_moves(game[0], cards[0], positions), mask)
 
 
-@kernel
+@lean_kernel
 def try_move(game: np.ndarray, cards: np.ndarray, action: int, reward: int, rewards: np.ndarray) -> bool:
     """Play an action in range if it is legal. If it is not, the game stays, and `rewards` are those of a forfeit."""
     if is_legal(game[0], cards[0], action):
@@ -42,7 +42,7 @@ def try_move(game: np.ndarray, cards: np.ndarray, action: int, reward: int, rewa
     return False
 
 
-@kernel
+@lean_kernel
 def observe(game: np.ndarray, cards: np.ndarray, seat: int, planes: np.ndarray) -> None:
     write_observation(game[0], cards[0], seat, planes)
 

@@ -13,10 +13,9 @@ from silvergold_env.engine.bits import (
     holds,
     moved_left,
     moved_up,
-    scratch,
 )
-from silvergold_env.engine.compiler import routine, widened
-from silvergold_env.engine.lanes import Lanes, count_each, each, load, store, total, union, where_any
+from silvergold_env.engine.compiler import inlined, routine, widened
+from silvergold_env.engine.lanes import Lanes, count_each, each, lanes_in_use, load, store, total, where_any
 from silvergold_env.engine.records import (
     CHOOSE,
     COVER,
@@ -33,7 +32,7 @@ from silvergold_env.engine.records import (
     Record,
 )
 
-_USUAL_SIZE = 5  # looping as often for every small card spares a mispredicted branch
+_USUAL_SIZE = 5  # a loop of this fixed length serves every small card, with no branch to mispredict
 
 
 @routine
@@ -47,6 +46,11 @@ def slot_of(action: int) -> int:
 
 
 @routine
+def orientation_of(action: int) -> int:
+    return action // CELLS % ORIENTATIONS
+
+
+@routine
 def card_in(game: Record, seat: int, slot: int) -> Any:
     return widened(game.drawn if slot == DRAWN_SLOT else game.seats[seat].hand[slot - 1])
 
@@ -56,7 +60,7 @@ def playable_card(game: Record, slot: int) -> Any:
     """The mover's card in a slot, if `hand_rule` lets it be placed."""
     if is_over(game) or (game.hand_rule == DRAWN_ONLY and slot != DRAWN_SLOT):
         return widened(NO_CARD)
-    return card_in(game, game.to_move, slot)
+    return card_in(game, widened(game.to_move), slot)
 
 
 @routine
@@ -66,50 +70,77 @@ def touching_cells(land: Board, free: Board) -> Board:
     return beside(covered) if covered else FULL
 
 
-@routine
+@inlined
 def placements(free: Board, touching: Board, cards: Record, card: int) -> Lanes:
     """For each orientation, the positions at which a card lies wholly on free land and covers a touching cell."""
+    if card == NO_CARD:
+        return each(EMPTY)
     on_free_land, touches = load(cards.positions[card], 0), each(EMPTY)
-    for index in range(max(cards.size[card], _USUAL_SIZE)):
+    for index in range(_USUAL_SIZE):
         offsets = load(cards.offsets[card, index], 0)
-        on_free_land &= free >> offsets
-        touches |= touching >> offsets
+        on_free_land, touches = on_free_land & free >> offsets, touches | touching >> offsets
+    for index in range(_USUAL_SIZE, cards.size[card]):
+        offsets = load(cards.offsets[card, index], 0)
+        on_free_land, touches = on_free_land & free >> offsets, touches | touching >> offsets
     return on_free_land & touches
+
+
+@routine
+def must_be_played(game: Record, slot: int) -> bool:
+    """Whether the card in a slot rules out the strike if it fits."""
+    return slot == DRAWN_SLOT or game.hand_rule == CHOOSE
 
 
 @routine
 def find_moves(game: Record, cards: Record, positions: np.ndarray) -> bool:
     """Fill `positions` with the legal positions of each pose, and say whether the strike is legal."""
     mover = game.seats[game.to_move]
-    touching = touching_cells(mover.land, mover.free)
-    may_strike = not is_over(game)
+    free, touching, forced = mover.free, touching_cells(mover.land, mover.free), each(EMPTY)
     for slot in range(SLOTS):
-        card = playable_card(game, slot)
-        found = placements(mover.free, EMPTY if card == NO_CARD else touching, cards, max(card, 0))
+        found = placements(free, touching, cards, playable_card(game, slot))
         store(positions, slot * ORIENTATIONS, found)
-        if slot == DRAWN_SLOT or game.hand_rule == CHOOSE:
-            may_strike &= union(found) == EMPTY
-    return may_strike
+        if must_be_played(game, slot):
+            forced |= found
+    return not (lanes_in_use(forced) or is_over(game))
+
+
+@routine
+def strike_is_legal(game: Record, cards: Record) -> bool:
+    mover = game.seats[game.to_move]
+    touching = touching_cells(mover.land, mover.free)
+    for slot in range(SLOTS):
+        if must_be_played(game, slot) and lanes_in_use(
+            placements(mover.free, touching, cards, playable_card(game, slot))
+        ):
+            return False
+    return not is_over(game)
+
+
+@inlined
+def poses_in_use(positions: np.ndarray) -> Any:
+    """A bit for each pose that has a legal position."""
+    poses = EMPTY
+    for first in range(0, POSES, ORIENTATIONS):
+        poses |= lanes_in_use(load(positions, first)) << np.uint64(first)
+    return poses
 
 
 @routine
 def cells_of(cards: Record, card: int, action: int) -> Board:
     """The cells that a placement of a card covers."""
-    return cards.shape[card, action // CELLS % ORIENTATIONS] << np.uint64(action % CELLS)
+    return cards.shape[card, orientation_of(action)] << np.uint64(action % CELLS)
 
 
 @routine
 def is_legal(game: Record, cards: Record, action: int) -> bool:
     """Whether an action in range is legal."""
-    positions = scratch(POSES, np.uint64)
     if action == STRIKE:
-        return find_moves(game, cards, positions)
+        return strike_is_legal(game, cards)
     card = playable_card(game, slot_of(action))
-    if card == NO_CARD:
+    if card == NO_CARD or not holds(cards.positions[card, orientation_of(action)], action % CELLS):
         return False
-    mover = game.seats[game.to_move]
-    store(positions, 0, placements(mover.free, touching_cells(mover.land, mover.free), cards, card))
-    return holds(positions[action // CELLS % ORIENTATIONS], action % CELLS)
+    mover, cells = game.seats[game.to_move], cells_of(cards, card, action)
+    return cells & ~mover.free == EMPTY and cells & touching_cells(mover.land, mover.free) != EMPTY
 
 
 @routine

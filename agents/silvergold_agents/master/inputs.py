@@ -84,7 +84,7 @@ def _write_goal_keys(game: Record, seat: int, survey: Record, lane: int, keys: n
     player = game.seats[seat]
     hand = (_turns_left(game) * _HANDS + survey.counts[HAND_CARDS, lane]) * len(HAND_RULES) + game.hand_rule
     for goal in range(MAX_GOALS):
-        left, card = survey.left[goal, lane], player.goal_card[goal]
+        left, card = max(survey.left[goal, lane], 0), player.goal_card[goal]
         standing = min(player.number[goal], _NUMBERS - 1) * _NUMBERS + min(left, _NUMBERS - 1)
         keys[goal, 0] = _STANDING + 2 * standing + (survey.dead[goal, lane] != 0)
         keys[goal, 1], keys[goal, 2] = _GOAL_CARD, _GOAL_COPIES

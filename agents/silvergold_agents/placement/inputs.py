@@ -5,7 +5,7 @@ which way up the island lies.
 """
 
 import dataclasses
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -245,11 +245,19 @@ def _write_inputs(
     card_tables: np.ndarray,
     classes: np.ndarray,
     sizes: tuple[int, int],
-    work: tuple,
-    out: Any,
+    games: np.ndarray,
+    lists: np.ndarray,
+    facts: np.ndarray,
+    cell_patterns: np.ndarray,
+    details: np.ndarray,
+    first_move: np.ndarray,
+    actions: np.ndarray,
+    cells: np.ndarray,
+    changes: np.ndarray,
+    first_key: np.ndarray,
+    keys: np.ndarray,
 ) -> int:
-    game, moves, cards = work[0][0], work[1][0], card_tables[0]
-    facts, cell_patterns, details, first_move, actions, cells, changes, first_key, keys = out
+    game, moves, cards = games[0], lists[0], card_tables[0]
     rings, patterns = sizes
     before, later = scratch(DETAIL_SLOTS, np.int32), scratch(DETAIL_SLOTS, np.int32)
     now, after = scratch(1, SURVEY)[0], scratch(1, SURVEY)[0]
@@ -338,5 +346,5 @@ def encode(observations: np.ndarray, masks: np.ndarray, rules: Rules, settings: 
         np.empty(moves * (2 + 2 * CELLS + 2 * slots), np.int32),
     )
     classes, sizes = _PATTERN_CLASSES[settings.patterns], (settings.ring_count, settings.pattern_count)
-    keys = _write_inputs(observations, masks, card_table(rules), classes, sizes, workspace(), tuple(inputs))
+    keys = _write_inputs(observations, masks, card_table(rules), classes, sizes, *workspace(), *inputs)
     return inputs._replace(keys=inputs.keys[:keys])
