@@ -1,80 +1,151 @@
-"""Moves a second in masked random play, with the observation and the mask written at every move.
+"""Moves a second beside PettingZoo, OpenSpiel and Pgx, and as a batch grows. Run it on an idle machine.
 
-    python benchmarks/speed.py
+    python benchmarks/speed.py --plot speed.png
 
-Choosing the actions is left out of the time. Each figure is the median of interleaved repeats.
-Run it on an idle machine.
+The first run installs the peers from PyPI into `.venv-peers`. docs/performance.md has the method.
 """
 
+import contextlib
 import functools
-import statistics
-import time
-from collections.abc import Callable
+import json
+import subprocess
+import sys
+import tracemalloc
+import venv
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import numpy as np
 import typer
 
-import silvergold_agents
 import silvergold_env as sg
+import works
 from silvergold_env.threads import usable_cores
+from timing import Work, aec_loop, rate
+
+HERE = Path(__file__).resolve().parent
+SIZES = (1, 10, 100, 1_000, 10_000, 100_000)
+AEC, GAME, BATCH, FILLING = "AEC loop", "`Game`", "`GameBatch`", "only filling its arrays"
+RANDOM, GREEDY = (f"vector view against `{name}`" for name in ("random", "greedy"))
+ONE_THREAD = ", one thread"
+TARGETS = (
+    (AEC, "PettingZoo Connect Four", 8.0),
+    (GAME, "OpenSpiel Othello", 2.0),
+    (BATCH, "Pgx Othello", 10.0),
+    (BATCH, "Pgx Connect Four", 3.0),
+    (BATCH, FILLING, 0.7),
+    (RANDOM, BATCH, 0.5),
+    (GREEDY, BATCH, 0.5),
+)
+
+Measure = tuple[float, Callable[[float], float]]  # bytes a move, and the rate over so many seconds
 
 
-def recorded_games(moves: int) -> list[list[int]]:
-    """The actions of random games, of which the i-th has seed i."""
-    rng, games = np.random.default_rng(0), list[list[int]]()
-    while sum(map(len, games)) < moves:
-        game, actions = sg.Game(seed=len(games)), []
-        while not game.is_over:
-            actions.append(int(rng.choice(game.legal_actions())))
-            game.play(actions[-1])
-        games.append(actions)
-    return games
+def _peers_python() -> Path:
+    folder, wanted = HERE.parent / ".venv-peers", (HERE / "peers.txt").read_bytes()
+    python, installed = folder / ("Scripts" if sys.platform == "win32" else "bin") / "python", folder / "peers.txt"
+    if not installed.exists() or installed.read_bytes() != wanted:
+        print(f"Installing the peers into {folder.name}; that takes a minute.", file=sys.stderr)
+        venv.create(folder, with_pip=True, symlinks=sys.platform != "win32")
+        subprocess.run([python, "-m", "pip", "install", "--quiet", "-r", HERE / "peers.txt"], check=True)
+        installed.write_bytes(wanted)
+    return python
 
 
-def aec_rate(games: list[list[int]]) -> float:
-    env, started = sg.env(), time.perf_counter()
-    for seed, actions in enumerate(games):
-        env.reset(seed=seed)
-        remaining = iter(actions)
-        for _ in env.agent_iter():
-            env.last()
-            env.step(next(remaining, None))
-    return sum(map(len, games)) / (time.perf_counter() - started)
+@contextlib.contextmanager
+def _peers() -> Iterator[dict[str, Measure]]:
+    command = [_peers_python(), HERE / "peers.py"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout is not None
+        answers = (line for line in process.stdout if line[0] in "{0123456789")  # pygame prints a greeting
+
+        def answer() -> str:
+            return next(answers, None) or sys.exit("the peers' process has ended; its error is above")
+
+        def ask(name: str, seconds: float) -> float:
+            print(json.dumps([name, seconds]), file=process.stdin, flush=True)
+            return float(answer())
+
+        yield {name: (size, functools.partial(ask, name)) for name, size in json.loads(answer()).items()}
 
 
-def game_rate(games: list[list[int]]) -> float:
-    started = time.perf_counter()
-    for seed, actions in enumerate(games):
-        game = sg.Game(seed=seed)
-        for action in actions:
-            game.observe(game.to_move)
-            game.legal_actions()
-            game.play(action)
-    return sum(map(len, games)) / (time.perf_counter() - started)
+def _ours(work: Work) -> Measure:
+    return work.bytes_a_move, functools.partial(rate, work)
 
 
-def batch_rate(size: int, threads: int, moves: int) -> float:
-    batch, agent = sg.GameBatch(size, threads=threads), silvergold_agents.load("random")
-    steps, seconds = max(moves // size, 100), 0.0
-    for _ in range(steps):
-        actions = agent.act(batch.observations, batch.masks)
-        started = time.perf_counter()
-        batch.step(actions)
-        seconds += time.perf_counter() - started
-    return steps * size / seconds
+def _interleaved(measures: dict[str, Measure], repeats: int, seconds: float) -> dict[str, np.ndarray]:
+    """Each repeat gives every work a turn, so that a busy spell of the machine slows them all. The first may compile."""
+    rounds = [[measure(seconds) for _, measure in measures.values()] for _ in range(1 + repeats)]
+    return dict(zip(measures, np.array(rounds[1:]).T, strict=True))
 
 
-def main(repeats: int = 7, moves: int = 500_000) -> None:
-    games = recorded_games(moves // 25)
-    work: dict[str, Callable[[], float]] = {
-        "PettingZoo AEC loop": functools.partial(aec_rate, games),
-        "Game: observe, legal_actions, play": functools.partial(game_rate, games),
+def _short(number: float) -> str:
+    return f"{number / 1e6:.2f} M" if number >= 1e6 else f"{number / 1e3:.3g} k"
+
+
+def compare(peers: dict[str, Measure], repeats: int, seconds: float) -> dict[str, tuple[float, np.ndarray]]:
+    cores = usable_cores()
+    ours = {
+        AEC: aec_loop(sg.env()),
+        GAME: works.game_loop(),
+        BATCH + ONE_THREAD: works.game_batch(1),
+        BATCH: works.game_batch(cores),
+        FILLING + ONE_THREAD: works.filling(1),
+        FILLING: works.filling(cores),
+        RANDOM: works.vector_view("random"),
+        GREEDY: works.vector_view("greedy"),
+        GREEDY + ", `copy=True`": works.vector_view("greedy", copy=True),
     }
-    for threads in sorted({1, usable_cores()}):
-        work[f"GameBatch, 1,024 games, {threads} thread(s)"] = functools.partial(batch_rate, 1024, threads, moves)
-    rounds = [[measure() for measure in work.values()] for _ in range(1 + repeats)][1:]  # the first may compile
-    for name, rates in zip(work, zip(*rounds, strict=True), strict=True):
-        print(f"{name:40} {statistics.median(rates):>11,.0f} moves/s  ({min(rates):,.0f} to {max(rates):,.0f})")
+    measures = {name: _ours(work) for name, work in ours.items()} | peers
+    rates = _interleaved(measures, repeats, seconds)
+    print("| work | moves a second | slowest to fastest | bytes a move |\n|---|---|---|---|")
+    for name, each in rates.items():
+        spread = f"{_short(each.min())} to {_short(each.max())}"
+        print(f"| {name} | {_short(np.median(each))} | {spread} | {measures[name][0]:,.0f} |")
+    print("\n| work | against | ratio | quartiles of the repeats | target |\n|---|---|---|---|---|")
+    for name, other, target in TARGETS:
+        if other in rates:
+            ratio = np.median(rates[name]) / np.median(rates[other])
+            low, high = np.quantile(rates[name] / rates[other], [0.25, 0.75])
+            verdict = "met" if ratio >= target else "**missed**"
+            print(f"| {name} | {other} | {ratio:.2f} | {low:.2f} to {high:.2f} | {target:g}: {verdict} |")
+    return {name: (measures[name][0], each) for name, each in rates.items()}
+
+
+def _bytes_of_a_batch(games: int) -> int:
+    tracemalloc.start()
+    batch = sg.GameBatch(games)
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    del batch
+    return held
+
+
+def grow(sizes: list[int], repeats: int, seconds: float) -> dict[str, dict[int, float]]:
+    crews = {"one thread": 1, f"{usable_cores()} threads": usable_cores()}
+    measures = {f"{crew} {size}": _ours(works.game_batch(crews[crew], size)) for size in sizes for crew in crews}
+    rates = _interleaved(measures, repeats, seconds)
+    medians = {crew: {size: float(np.median(rates[f"{crew} {size}"])) for size in sizes} for crew in crews}
+    print(f"\n| games | {' | '.join(crews)} | bytes a game |\n|---|---|---|---|")
+    for size in sizes:
+        cells = " | ".join(_short(medians[crew][size]) for crew in crews)
+        print(f"| {size:,} | {cells} | {_bytes_of_a_batch(size) / size:,.0f} |")
+    return medians
+
+
+def main(
+    repeats: int = 21, seconds: float = 0.3, largest: int = SIZES[-1], peers: bool = True, plot: Path | None = None
+) -> None:
+    with _peers() if peers else contextlib.nullcontext({}) as theirs:
+        compared = compare(theirs, repeats, seconds)
+    grown = grow([size for size in SIZES if size <= largest], repeats, seconds)
+    if plot is not None:
+        from speed_plot import draw
+
+        groups = {"PettingZoo's loop": [AEC], "one game": [GAME], f"{works.GAMES:,} games": [BATCH]}
+        for names in groups.values():
+            names += [other for name, other, _ in TARGETS if name == names[0] and other in theirs]
+        draw({title: {name: compared[name] for name in names} for title, names in groups.items()}, grown, plot)
 
 
 if __name__ == "__main__":

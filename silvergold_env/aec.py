@@ -17,24 +17,12 @@ from silvergold_env.options import (
     observation_space,
     raises_on_illegal,
     read_reward,
+    starting_copy,
     state_space,
     warn_of_forfeit,
 )
 from silvergold_env.rules import Rules, RulesLike
 from silvergold_env.seeds import derive_seed, read_seed
-
-
-def starting_copy(game: Any, players: int, rules: Rules) -> Game:
-    """A copy of the game in `options={"game": ...}`, if an environment can start from it."""
-    if not isinstance(game, Game):
-        raise ValueError(f'options["game"] must be a Game, not {fields.quote(game)}')
-    if game.is_over:
-        raise ValueError("cannot start from a game that is over")
-    if game.players != players:
-        raise ValueError(f"the game has {game.players} players, and the environment {players}")
-    if game.rules != rules:
-        raise ValueError(f"the game has other rules than the environment: {game.rules!r} and {rules!r}")
-    return game.clone()
 
 
 class SilverGoldEnv(AECEnv):

@@ -8,25 +8,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from silvergold_env import fields
-from silvergold_env.aec import RENDER_MODES, starting_copy
 from silvergold_env.batch import GameBatch
-from silvergold_env.engine import many
+from silvergold_env.engine import many, seated
 from silvergold_env.engine.records import ACTIONS, STRIKE
 from silvergold_env.game import Game
 from silvergold_env.opponents import OpponentLike, Opponents
+from silvergold_env.options import RENDER_MODES, starting_copy
 from silvergold_env.rules import RulesLike
 from silvergold_env.seeds import derive_seed, read_seed
 
 # The mask of a finished game. Its action is never played, but an empty mask would crash a sampler.
 FINAL_MASK = (np.arange(ACTIONS) == STRIKE).astype(np.int8)
-_FORFEIT_REWARD = -1.0
 
 
 class Endings(NamedTuple):
     """The games that a step ended, from the learner's seat."""
 
     rows: np.ndarray
-    observations: np.ndarray
     seats: np.ndarray
     scores: np.ndarray
     shares: np.ndarray
@@ -113,8 +111,8 @@ class LearnerBatch:
         rewards, ended, seats = np.zeros(len(batch), np.float32), np.zeros(len(batch), bool), self.seats.copy()
         while True:
             # A new game pays the learner nothing, and cannot end, before the learner's first move.
-            if endings := many.tally(batch.rewards, batch.done, self.seats, rewards, ended):
-                self.seats[batch.done] = self._pick_seats(endings)
+            if newly_ended := seated.tally(batch.rewards, batch.done, self.seats, rewards, ended):
+                self.seats[batch.done] = self._pick_seats(newly_ended)
                 self._show_only_what_is_read()
             waiting = batch.to_move != self.seats
             if self._pause:
@@ -122,14 +120,14 @@ class LearnerBatch:
             if not np.count_nonzero(waiting):
                 break
             self._opponents.move(batch, self.seats, waiting)
-        result = self._endings(ended.nonzero()[0], seats, rewards)
-        self._paused = None
-        if result is not None and self._pause:
-            # Covering the new games' rows with the finished games saves a copy of the whole batch.
-            self._paused = ended.copy()
-            batch.observations[result.rows], batch.masks[result.rows] = result.observations, FINAL_MASK
+        endings = self._endings(ended.nonzero()[0], seats, rewards)
+        self._paused = ended.copy() if endings is not None and self._pause else None
+        if endings is not None and self._pause:
+            # Covering the new games' rows saves a copy of the whole batch.
+            finished = batch._finished, batch._cards, endings.rows, endings.seats
+            seated.show_endings(*finished, batch.observations, batch.masks)
         self._ready = True
-        return rewards, ended, result
+        return rewards, ended, endings
 
     def _show_only_what_is_read(self) -> None:
         self.batch._shown[:] = many.EVERY_SEAT if self._opponents.reflex is None else self.seats
@@ -137,12 +135,12 @@ class LearnerBatch:
     def _endings(self, rows: np.ndarray, seats: np.ndarray, rewards: np.ndarray) -> Endings | None:
         if not len(rows):
             return None
-        batch, seats = self.batch, seats[rows]
-        scores, won = np.empty(len(rows), np.int32), np.empty(len(rows))
-        many.results(batch._finished, rows, seats, scores, won)
-        # Whatever the scores, a forfeit wins nothing. No other game that pays so little is won.
-        won *= rewards[rows] > _FORFEIT_REWARD
-        return Endings(rows, batch._observe(batch._finished, rows, seats), seats, scores, won)
+        endings = Endings(rows, seats[rows], np.empty(len(rows), np.int32), np.empty(len(rows)))
+        seated.judge_endings(self.batch._finished, rewards, *endings)
+        return endings
+
+    def last_observations(self, endings: Endings) -> np.ndarray:
+        return self.batch._observe(self.batch._finished, endings.rows, endings.seats)
 
     def game(self, index: int) -> Game:
         """A copy of the game on show."""

@@ -1,6 +1,7 @@
 """The options that every view of the game shares."""
 
 import warnings
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
@@ -9,6 +10,8 @@ from silvergold_env import fields
 from silvergold_env.engine.bits import SIDE
 from silvergold_env.engine.layout import Plane, observation_planes, state_planes
 from silvergold_env.engine.records import MAX_PLAYERS, REWARDS
+from silvergold_env.game import Game
+from silvergold_env.rules import Rules
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
 
@@ -32,6 +35,19 @@ def warn_of_forfeit(cause: object) -> None:
         ForfeitWarning,
         stacklevel=3,
     )
+
+
+def starting_copy(game: Any, players: int, rules: Rules) -> Game:
+    """A copy of the game in `options={"game": ...}`, if an environment can start from it."""
+    if not isinstance(game, Game):
+        raise ValueError(f'options["game"] must be a Game, not {fields.quote(game)}')
+    if game.is_over:
+        raise ValueError("cannot start from a game that is over")
+    if game.players != players:
+        raise ValueError(f"the game has {game.players} players, and the environment {players}")
+    if game.rules != rules:
+        raise ValueError(f"the game has other rules than the environment: {game.rules!r} and {rules!r}")
+    return game.clone()
 
 
 def _box(planes: list[Plane]) -> spaces.Box:

@@ -94,7 +94,8 @@ class SilverGoldVecEnv(VecEnv):
         infos = self._infos()
         if endings is not None:
             seconds = round(time.monotonic() - self._started, 6)
-            for row, observation, seat, score, share in zip(*endings, strict=True):
+            last = self._games.last_observations(endings)
+            for row, seat, score, share, observation in zip(*endings, last, strict=True):
                 self.reset_infos[row] = infos[row]
                 infos[row] = {
                     "action_mask": infos[row]["action_mask"],  # the new game's, as is the observation

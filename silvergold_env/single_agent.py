@@ -7,12 +7,11 @@ import numpy as np
 from gymnasium import spaces
 
 from silvergold_env.actions import read_action
-from silvergold_env.aec import RENDER_MODES
 from silvergold_env.engine.records import ACTIONS
 from silvergold_env.game import Game
 from silvergold_env.learner import LearnerBatch
 from silvergold_env.opponents import OpponentLike
-from silvergold_env.options import observation_space
+from silvergold_env.options import RENDER_MODES, observation_space
 from silvergold_env.rules import RulesLike
 from silvergold_env.seeds import read_seed
 

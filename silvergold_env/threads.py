@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from silvergold_env.engine import sharing
+from silvergold_env.engine.compiler import machine_code
 from silvergold_env.engine.memory import aligned_zeros
 
 _SHORT_PAUSE = 1e-3  # seconds; about what `sharing.LONG_WAIT` takes
@@ -40,7 +41,7 @@ class Crew:
     """
 
     def __init__(self, kernel: Callable[..., None], parts: int, threads: int, arrays: tuple[Any, ...]) -> None:
-        self._kernel, self._parts, self._threads, self._arrays = kernel, parts, threads, arrays
+        self._source, self._parts, self._threads, self._arrays = kernel, parts, threads, arrays
         self._flags = sharing.FIRST_CLAIM + parts
         self._roster = aligned_zeros((self._flags + threads,), np.int64)
         self._numbers = self._roster.data  # reads and writes one number several times sooner than the array does
@@ -48,6 +49,10 @@ class Crew:
         self._helpers: dict[int, Future[None]] = {}
         self._pool: ThreadPoolExecutor | None = None
         self._rested_since = -np.inf
+
+    @functools.cached_property
+    def _kernel(self) -> Callable[..., None]:
+        return machine_code(self._source, (self._roster, sharing.LEADER, *self._arrays))
 
     def run(self) -> None:
         if self._threads == 1:

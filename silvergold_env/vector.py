@@ -10,12 +10,11 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
 from silvergold_env import fields
-from silvergold_env.aec import RENDER_MODES
 from silvergold_env.engine.records import ACTIONS
 from silvergold_env.game import Game
 from silvergold_env.learner import FINAL_MASK, Endings, LearnerBatch
 from silvergold_env.opponents import OpponentLike
-from silvergold_env.options import observation_space
+from silvergold_env.options import RENDER_MODES, observation_space
 from silvergold_env.rules import RulesLike
 from silvergold_env.seeds import derive_seed, read_seed
 
@@ -96,7 +95,7 @@ class SilverGoldVectorEnv(VectorEnv):
             infos |= _scatter(endings, ended, score=endings.scores, share=endings.shares)
         elif endings is not None:
             last = np.full(self.num_envs, None, object)
-            last[endings.rows] = np.fromiter(endings.observations, object, len(endings.rows))
+            last[endings.rows] = np.fromiter(self._games.last_observations(endings), object, len(endings.rows))
             final = {"action_mask": FINAL_MASK[None], "seat": endings.seats}
             final_info = _scatter(endings, ended, **final, score=endings.scores, share=endings.shares)
             infos.update(final_obs=last, _final_obs=ended.copy(), final_info=final_info, _final_info=ended.copy())

@@ -42,16 +42,21 @@ def kernel(function: Function) -> Function:
     return cast(Function, _cached(function, nogil=True))
 
 
+def machine_code(kernel: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]:
+    """A kernel for the types of these arguments. A call then skips finding the types, and nothing checks them."""
+    return kernel.compile(tuple(map(numba.typeof, arguments)))
+
+
 def lean_kernel(function: Function) -> Function:
     """A kernel so short that finding its arguments' types would take most of a call.
 
-    The first call fixes those types and puts the machine code itself in the kernel's place in its module. So call it
-    as `module.name(...)`, and always with the same types, for nothing checks them.
+    The first call puts its `machine_code` in the kernel's place in its module. So call it as `module.name(...)`, and
+    always with the same types. It keeps the GIL.
     """
     dispatcher = _cached(function, nogil=False)
 
     def first_call(*arguments: Any) -> Any:
-        compiled = dispatcher.compile(tuple(map(numba.typeof, arguments)))
+        compiled = machine_code(dispatcher, arguments)
         setattr(sys.modules[function.__module__], function.__name__, compiled)
         return compiled(*arguments)
 

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from silvergold_env.engine.bits import scratch
-from silvergold_env.engine.compiler import kernel, routine, widened
+from silvergold_env.engine.compiler import inlined, kernel, lean_kernel, routine, widened
 from silvergold_env.engine.deal import deal
 from silvergold_env.engine.memory import prefetch_row
 from silvergold_env.engine.observe import write_mask, write_observation
 from silvergold_env.engine.records import ACTIONS, POSES, Record
 from silvergold_env.engine.reflexes import ANY_MOVE, any_move, greedy_move
-from silvergold_env.engine.rewards import pay_forfeit, play_for_rewards, share
+from silvergold_env.engine.rewards import pay_forfeit, play_for_rewards
 from silvergold_env.engine.rng import next_bits, stream
 from silvergold_env.engine.sharing import NO_ROUND, PARTS, claim, first_round, next_round, part_in_turn
 from silvergold_env.engine.turn import find_moves, is_legal, is_over
@@ -28,7 +28,7 @@ def deal_next(game: Record, setup: Record, islands: np.ndarray, rng: np.ndarray)
     deal(game, setup, islands, next_bits(rng) >> np.uint64(1))
 
 
-@routine
+@inlined
 def show_mover(game: Record, cards: Record, planes: np.ndarray, mask: np.ndarray) -> None:
     positions = scratch(POSES, np.uint64)
     write_observation(game, cards, widened(game.to_move), planes)
@@ -71,7 +71,7 @@ def observe_games(
         write_observation(games[rows[index]], cards[0], seats[index], observations[index])
 
 
-@kernel
+@lean_kernel
 def take_actions(
     games: np.ndarray, cards: np.ndarray, given: np.ndarray, where: np.ndarray, strict: bool, actions: np.ndarray
 ) -> int:
@@ -158,21 +158,3 @@ def step_games(
                 if done[index] or shown[index] == EVERY_SEAT or shown[index] == game.to_move:
                     show_mover(game, cards[0], observations[index], masks[index])
         round_ = next_round(roster, thread, round_, parts_played)
-
-
-@kernel
-def tally(rewards: np.ndarray, done: np.ndarray, seats: np.ndarray, paid: np.ndarray, ended: np.ndarray) -> int:
-    """Add what the last step paid one seat of each game, and which games it ended. Returns how many those are."""
-    endings = 0
-    for index in range(len(seats)):
-        paid[index] += rewards[index, seats[index]]
-        ended[index] |= done[index]
-        endings += done[index]
-    return endings
-
-
-@kernel
-def results(games: np.ndarray, rows: np.ndarray, seats: np.ndarray, scores: np.ndarray, shares: np.ndarray) -> None:
-    for index in range(len(rows)):
-        game = games[rows[index]]
-        scores[index], shares[index] = game.seats[seats[index]].score, share(game, seats[index])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from silvergold_env.engine.compiler import routine
+from silvergold_env.engine.compiler import inlined, routine
 from silvergold_env.engine.lanes import load, total
 from silvergold_env.engine.records import SCORE, Record
 from silvergold_env.engine.turn import is_over, play
@@ -31,7 +31,7 @@ def outcome(game: Record, seat: int) -> float:
     return (game.players * share(game, seat) - 1.0) / (game.players - 1)
 
 
-@routine
+@inlined
 def play_for_rewards(game: Record, cards: Record, action: int, reward: int, rewards: np.ndarray) -> None:
     """Make a legal move, and write what it pays each seat."""
     mover = game.to_move

@@ -91,7 +91,7 @@ def must_be_played(game: Record, slot: int) -> bool:
     return slot == DRAWN_SLOT or game.hand_rule == CHOOSE
 
 
-@routine
+@inlined
 def find_moves(game: Record, cards: Record, positions: np.ndarray) -> bool:
     """Fill `positions` with the legal positions of each pose, and say whether the strike is legal."""
     mover = game.seats[game.to_move]
@@ -131,7 +131,7 @@ def cells_of(cards: Record, card: int, action: int) -> Board:
     return cards.shape[card, orientation_of(action)] << np.uint64(action % CELLS)
 
 
-@routine
+@inlined
 def is_legal(game: Record, cards: Record, action: int) -> bool:
     """Whether an action in range is legal."""
     if action == STRIKE:
@@ -164,7 +164,7 @@ def open_goals(player: Record) -> int:
     return total(where_any(load(player.number, 0) - load(player.progress, 0)) & 1)
 
 
-@routine
+@inlined
 def place(game: Record, player: Record, card: int, cells: Board) -> int:
     """Cover cells with a card, and return how many goals that completed."""
     open_before = open_goals(player)
@@ -208,7 +208,7 @@ def spend_hand_card(game: Record, player: Record, slot: int) -> None:
         player.hand[slot - 1] = NO_CARD
 
 
-@routine
+@inlined
 def play(game: Record, cards: Record, action: int) -> None:
     """Make a legal move, then begin the next turn or end the game."""
     seat = widened(game.to_move)

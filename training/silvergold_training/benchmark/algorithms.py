@@ -33,7 +33,7 @@ class _ScaledRewards(VecEnvWrapper):
         return observations, rewards * POINT, done, infos
 
 
-class _StockAgent:
+class StockAgent:
     def __init__(self, model: MaskablePPO) -> None:
         self._model = model
 
@@ -116,7 +116,7 @@ def mlp_ppo(
 ) -> Agent:
     """Stock `MaskablePPO` with its own `MlpPolicy` on the flattened planes."""
     model = _masked_ppo("MlpPolicy", trial, learning_rate, gae_lambda, epochs, entropy)
-    return _train(trial, model, _StockAgent(model))
+    return _train(trial, model, StockAgent(model))
 
 
 def a2c(trial: Trial, learning_rate: float = 3e-3, gae_lambda: float = 0.8, entropy: float = 0.01) -> Agent:
