@@ -39,6 +39,7 @@ PROGRAMS = {
 
 def seconds_for(program: str, cache: str) -> float:
     command, variables = [sys.executable, "-c", f"{program}\nprint(flush=True)"], os.environ | {"NUMBA_CACHE_DIR": cache}
+    variables.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     started = time.perf_counter()
     with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         assert process.stdout is not None

@@ -1,5 +1,6 @@
 """One game."""
 
+import threading
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -24,7 +25,18 @@ from silvergold_env.seeds import read_seed
 from silvergold_env.tables import card_table, setup_tables
 
 _PLAYERS, _TO_MOVE, _DRAWN = (GAME.fields[name][1] for name in ("players", "to_move", "drawn"))  # type: ignore[index]
-_INT8, _INT16 = np.dtype(np.int8), np.dtype(np.int16)
+_INT8 = np.dtype(np.int8)
+
+
+class _Room(threading.local):
+    """Where a thread lists actions. Making an array for that would take as long as finding them."""
+
+    def __init__(self) -> None:
+        self.actions = np.empty(ACTIONS, np.int16)
+        self.numbers = self.actions.data
+
+
+_room = _Room()
 
 
 class Game:
@@ -33,7 +45,7 @@ class Game:
     def __init__(self, players: int = 2, rules: RulesLike = "standard", seed: int | None = None) -> None:
         rules = Rules.load(rules)
         record = np.frombuffer(bytearray(GAME.itemsize), GAME)
-        single.deal_game(record, *setup_tables(rules, rules.check_players(players)), np.uint64(read_seed(seed)))
+        single.deal_game(record, *setup_tables(rules, fields.whole_number(players, "players", 1, MAX_PLAYERS)), np.uint64(read_seed(seed)))
         self._adopt(record, rules, None)
 
     def _adopt(self, record: np.ndarray, rules: Rules, names: positions.SymbolNames) -> None:
@@ -96,8 +108,7 @@ class Game:
 
     def legal_actions(self) -> list[int]:
         """The mover's legal actions in ascending order; none once the game is over."""
-        actions = np.empty(ACTIONS, _INT16)
-        return actions[: single.legal_actions(self._record, self._cards, actions)].tolist()
+        return _room.numbers[: single.legal_actions(self._record, self._cards, _room.actions)].tolist()
 
     def action_mask(self) -> np.ndarray:
         """int8 (2049,): 1 for each of the mover's legal actions."""
@@ -120,7 +131,9 @@ class Game:
     def observe(self, seat: int) -> np.ndarray:
         """int8 (planes, 8, 8): all that a seat may know."""
         planes = np.empty(self._shape, _INT8)
-        single.observe(self._record, self._cards, self._seat(seat), planes)
+        if type(seat) is not int or not 0 <= seat < self._players:
+            seat = self._seat(seat)
+        single.observe(self._record, self._cards, seat, planes)
         return planes
 
     def state(self) -> np.ndarray:
@@ -130,8 +143,6 @@ class Game:
         return planes[0]
 
     def _seat(self, seat: int) -> int:
-        if type(seat) is int and 0 <= seat < self._players:
-            return seat
         return fields.whole_number(seat, "seat", 0, self._players - 1)
 
     def describe(self, action: int) -> str:

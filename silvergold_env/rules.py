@@ -138,6 +138,8 @@ class Rules:
         """Rules from a `Rules`, a preset's name, a YAML file's path or a mapping of the fields."""
         if isinstance(rules, Rules):
             return rules
+        if isinstance(rules, str) and rules in PRESETS:
+            return PRESETS[rules]
         if isinstance(rules, Mapping):
             return cls.from_dict(rules)
         if name := fields.match(rules, PRESETS):

@@ -315,7 +315,7 @@ def survey_seat(game: Record, seat: int, cards: Record, survey: Record) -> None:
 @routine
 def survey_rival(game: Record, cards: Record, survey: Record) -> int:
     """Survey the mover's strongest opponent, and return that seat, or NOBODY in a solo game."""
-    rival, surveyed, strongest = NOBODY, NOBODY, -np.inf
+    rival, surveyed, strongest = widened(NOBODY), widened(NOBODY), -np.inf
     for turn in range(1, game.players):
         surveyed = (game.to_move + turn) % game.players
         survey_seat(game, surveyed, cards, survey)

@@ -10,7 +10,6 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
-from numba.np.arrayobj import populate_array
 
 from silvergold_env.engine.compiler import routine
 from silvergold_env.engine.lanes import splat, vector_pointer
@@ -89,7 +88,7 @@ def scratch(typing: Any, length: Any, dtype: Any) -> Any:
         size = context.get_constant(types.intp, context.get_abi_sizeof(item))
         array = context.make_array(array_type)(context, builder)
         shape = [context.get_constant(types.intp, length.literal_value)]
-        populate_array(array, data=data, shape=shape, strides=[size], itemsize=size, meminfo=None)
+        context.populate_array(array, data=data, shape=shape, strides=[size], itemsize=size, meminfo=None)
         return array._getvalue()
 
     return array_type(length, dtype), generate

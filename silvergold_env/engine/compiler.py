@@ -3,7 +3,9 @@
 import ast
 import contextlib
 import functools
+import gc
 import hashlib
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -95,7 +97,8 @@ def _source(module: str) -> bytes:
 @functools.cache
 def _our_imports(module: str) -> list[str]:
     names = []
-    for statement in ast.parse(_source(module)).body:
+    head = re.split(rb"\n(?:@|def |class )", _source(module), maxsplit=1)[0]  # parsing the rest would slow every start
+    for statement in ast.parse(head).body:
         if isinstance(statement, ast.Import):
             names += [alias.name for alias in statement.names]
         elif isinstance(statement, ast.ImportFrom):
@@ -103,16 +106,30 @@ def _our_imports(module: str) -> list[str]:
     return [name for name in names if name.startswith("silvergold_") and name in sys.modules]
 
 
-class _FirstCompilationNotice(event.Listener):
-    shown = False
+class _AroundCompilation(event.Listener):
+    """Says once what the wait is for, and rests the garbage collector, which would take a tenth of it."""
+
+    has_said, was_collecting, depth = False, False, 0
 
     def on_start(self, compilation: Any) -> None:
-        if not self.shown and compilation.data["dispatcher"].py_func.__module__.startswith("silvergold_"):
-            self.shown = True
-            print("silvergold: compiling for this machine; later runs reuse the result.", file=sys.stderr)
+        if self._is_ours(compilation):
+            if not self.has_said:
+                self.has_said = True
+                print("silvergold: compiling for this machine; later runs reuse the result.", file=sys.stderr)
+            if self.depth == 0:
+                self.was_collecting = gc.isenabled()
+                gc.disable()
+            self.depth += 1
 
     def on_end(self, compilation: Any) -> None:
-        pass
+        if self._is_ours(compilation):
+            self.depth -= 1
+            if self.depth == 0 and self.was_collecting:
+                gc.enable()
+
+    @staticmethod
+    def _is_ours(compilation: Any) -> bool:
+        return str(compilation.data["dispatcher"].py_func.__module__).startswith("silvergold_")
 
 
-event.register("numba:compile", _FirstCompilationNotice())
+event.register("numba:compile", _AroundCompilation())

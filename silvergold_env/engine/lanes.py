@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 Lanes: TypeAlias = Any
 
@@ -52,20 +52,19 @@ def _widen(context: Any, builder: Any, kind: Any, value: Any) -> Any:
 
 
 def _define(instruction: str, *operators: Any) -> None:
-    @intrinsic
-    def apply(typing: Any, left: Any, right: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            operands = (_widen(context, builder, kind, value) for kind, value in zip(signature.args, args, strict=True))
-            return getattr(builder, instruction)(*operands)
+    """Numba's low-level way to add an operator. Its `overload` would compile a function for each pair of types."""
 
-        return _LANES(left, right), generate
+    def typer(left: Any, right: Any) -> Any:
+        return _LANES if _LANES in (left, right) else None
 
-    def choose(left: Any, right: Any) -> Any:
-        return (lambda left, right: apply(left, right)) if _LANES in (left, right) else None
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        operands = (_widen(context, builder, kind, value) for kind, value in zip(signature.args, args, strict=True))
+        return getattr(builder, instruction)(*operands)
 
-    choose.__annotations__ = {}  # Numba compares the signatures of the two functions, annotations and all
     for each in operators:
-        overload(each, jit_options={"forceinline": True})(choose)
+        type_callable(each)(lambda context: typer)
+        for pair in ((_LanesType, _LanesType), (_LanesType, types.Any), (types.Any, _LanesType)):
+            lower_builtin(each, *pair)(generate)
 
 
 _define("and_", operator.and_, operator.iand)
@@ -76,7 +75,8 @@ _define("lshr", operator.rshift)
 _define("add", operator.add, operator.iadd)
 _define("sub", operator.sub, operator.isub)
 _define("mul", operator.mul)
-overload(operator.invert)(lambda value: (lambda value: value ^ -1) if value == _LANES else None)
+type_callable(operator.invert)(lambda context: lambda value: _LANES if value == _LANES else None)
+lower_builtin(operator.invert, _LanesType)(lambda context, builder, signature, args: builder.not_(args[0]))
 
 
 @intrinsic

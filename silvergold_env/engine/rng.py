@@ -42,6 +42,6 @@ def below(rng: np.ndarray, bound: int) -> Any:
 @inlined
 def pick_to_front(rng: np.ndarray, items: np.ndarray, length: int, picks: int) -> None:
     """Bring `picks` of the first `length` items to the front, at random. Picking them all is a shuffle."""
-    for place in range(picks):
-        other = place + below(rng, length - place)
+    for place in range(np.uint64(picks)):  # unsigned, or Numba would test each index for being counted from the end
+        other = place + np.uint64(below(rng, length - widened(place)))
         items[place], items[other] = items[other], items[place]
