@@ -1,10 +1,11 @@
 # Every target sets up .venv by itself, from constraints.txt. Pass options as in: make train ARGS="--seed 1"
 PYTHON ?= python3
 VENV ?= .venv
-BIN := $(VENV)/bin
+BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PYTEST := pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: train play test lint test-all
+.PHONY: train play test lint speed test-all test-bounds test-oldest
 
 train: $(VENV)/.train
 	$(BIN)/silvergold train $(ARGS)
@@ -13,20 +14,34 @@ play: $(VENV)/.play
 	$(BIN)/silvergold play $(ARGS)
 
 test: $(VENV)/.dev $(VENV)/.browser
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/$(PYTEST) $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-test-all: lint $(VENV)/.dev $(VENV)/.browser $(VENV)/.peers
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "" $(ARGS)
+test-all: lint $(VENV)/.dev $(VENV)/.browser $(VENV)/.libraries
+	$(BIN)/$(PYTEST) -m "" $(ARGS)
 
-$(BIN)/pip:
+test-bounds: $(VENV)/.dev $(VENV)/.browser
+	NUMBA_BOUNDSCHECK=1 $(BIN)/$(PYTEST) $(ARGS)
+
+# Each "name>=version" of setup.cfg, at exactly that version.
+test-oldest: VENV := .venv-oldest
+test-oldest:
+	$(PYTHON) -m venv $(VENV)
+	sed -n 's/^ *\([a-z0-9-]*\)>=\([0-9.]*\).*/\1==\2/p' setup.cfg > $(VENV)/oldest.txt
+	$(BIN)/python -m pip install --quiet --constraint $(VENV)/oldest.txt --editable ".[dev]"
+	$(BIN)/$(PYTEST) $(ARGS)
+
+speed: $(VENV)/.dev
+	$(BIN)/python benchmarks/speed.py $(ARGS)
+
+$(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.train $(VENV)/.play $(VENV)/.dev: $(VENV)/.%: setup.cfg constraints.txt | $(BIN)/pip
+$(VENV)/.train $(VENV)/.play $(VENV)/.dev: $(VENV)/.%: setup.cfg constraints.txt | $(VENV)/pyvenv.cfg
 	@echo "Installing silvergold[$*] into $(VENV); the first time takes a few minutes."
 	$(INSTALL) --editable ".[$*]"
 	touch $@
@@ -36,6 +51,6 @@ $(VENV)/.browser: | $(VENV)/.dev
 	command -v "$${CHROMIUM:-chromium}" || command -v chromium-browser || $(BIN)/playwright install chromium
 	touch $@
 
-$(VENV)/.peers: constraints.txt | $(VENV)/.dev
+$(VENV)/.libraries: constraints.txt | $(VENV)/.dev
 	$(INSTALL) tianshou torchrl
 	touch $@

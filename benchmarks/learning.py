@@ -5,6 +5,7 @@ is reached when the tuning deals show it with 95% confidence, and that model is 
 """
 
 import contextlib
+import functools
 import multiprocessing
 import statistics
 import time
@@ -64,11 +65,11 @@ def _share(agent: Any, opponent: str, purpose: str) -> Any:
     return share_interval(shares(scores)[..., 0])
 
 
-def _ours(watch: _Watch, seed: int) -> None:
-    """The learner of `silvergold train`, with the default config, measured after every rollout."""
+def _ours(name: str, watch: _Watch, seed: int) -> None:
+    """The learner of `silvergold train`, with a shipped config, measured after every rollout."""
     from silvergold_training.run import Config, Learner, own_torch_state
 
-    config = Config.load("default").changed({"seed": seed})
+    config = Config.load(name).changed({"seed": seed})
     with own_torch_state(config.threads):
         learner = Learner(config)
         agent = learner.agent(config.rules[0])
@@ -113,11 +114,12 @@ def _row(learner: str, opponent: str, points: list[Point]) -> str:
 
 def main(seeds: int = 5, limit: float = 600, stock: bool = True) -> None:
     """Medians over `seeds` runs of ours, and one run of the stock learner. A run stops after `limit` seconds."""
-    timed(_ours, 0, {"greedy": 0}, limit)  # compiles
-    runs = [timed(_ours, seed, TARGETS, limit) for seed in range(seeds)]
+    timed(functools.partial(_ours, "quick"), 0, {"greedy": 0, "heuristic": 0}, limit)  # compiles
     print("| learner | share | reached after | steps | share on the report deals |\n|---|---|---|---|---|")
-    for opponent in TARGETS:
-        print(_row("`silvergold train`", opponent, [run[opponent] for run in runs]), flush=True)
+    for config in ("quick", "default"):
+        runs = [timed(functools.partial(_ours, config), seed, TARGETS, limit) for seed in range(seeds)]
+        for opponent in TARGETS:
+            print(_row(f"`silvergold train {config}`", opponent, [run[opponent] for run in runs]), flush=True)
     if stock:
         point = timed(_stock, 0, {"greedy": TARGETS["greedy"]}, limit)["greedy"]
         print(_row("stock MaskablePPO, `MlpPolicy`", "greedy", [point]))

@@ -74,7 +74,7 @@ def _ours(work: Work) -> Measure:
 
 
 def _interleaved(measures: dict[str, Measure], repeats: int, seconds: float) -> dict[str, np.ndarray]:
-    """Each repeat gives every work a turn, so that a busy spell of the machine slows them all. The first may compile."""
+    """Each repeat gives every work a turn, so that a busy spell of the machine slows them all. The first compiles."""
     rounds = [[measure(seconds) for _, measure in measures.values()] for _ in range(1 + repeats)]
     return dict(zip(measures, np.array(rounds[1:]).T, strict=True))
 
@@ -134,7 +134,7 @@ def grow(sizes: list[int], repeats: int, seconds: float) -> dict[str, dict[int, 
 
 
 def main(
-    repeats: int = 21, seconds: float = 0.3, largest: int = SIZES[-1], peers: bool = True, plot: Path | None = None
+    repeats: int = 101, seconds: float = 0.1, largest: int = SIZES[-1], peers: bool = True, plot: Path | None = None
 ) -> None:
     with _peers() if peers else contextlib.nullcontext({}) as theirs:
         compared = compare(theirs, repeats, seconds)

@@ -10,6 +10,7 @@ import time
 import typer
 
 _GAME = "import silvergold_env as sg; game = sg.Game(); game.observe(0); game.play(game.legal_actions()[0])"
+_BATCH = "import silvergold_env as sg; batch = sg.GameBatch(1024); batch.step(batch.masks.argmax(1))"
 _VIEW = """
 import gymnasium, silvergold_env
 envs = gymnasium.make_vec("SilverGold-v0", 1024)
@@ -29,7 +30,7 @@ with tempfile.TemporaryDirectory() as folder:
 """
 PROGRAMS = {
     "import, and a first move of a `Game`": _GAME,
-    "a step of a `GameBatch`": "import silvergold_env as sg; batch = sg.GameBatch(1024); batch.step(batch.masks.argmax(1))",
+    "a step of a `GameBatch`": _BATCH,
     "a game in the vector view against `greedy`": _VIEW,
     "a move by `ppo`": _AGENT.format("ppo"),
     "a move by `master`": _AGENT.format("master"),
@@ -38,7 +39,10 @@ PROGRAMS = {
 
 
 def seconds_for(program: str, cache: str) -> float:
-    command, variables = [sys.executable, "-c", f"{program}\nprint(flush=True)"], os.environ | {"NUMBA_CACHE_DIR": cache}
+    command, variables = (
+        [sys.executable, "-c", f"{program}\nprint(flush=True)"],
+        os.environ | {"NUMBA_CACHE_DIR": cache},
+    )
     variables.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     started = time.perf_counter()
     with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:

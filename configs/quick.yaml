@@ -1,5 +1,8 @@
-# Half a minute: enough to see that everything works, and to pass `greedy` by far.
+# Half a minute: enough to see that everything works, to pass `greedy` by far, and to draw level with `heuristic`.
 steps: 150_000
+ppo:                    # short rollouts, so that it learns from the first second
+  games: 128
+  moves: 16
 evaluation:
   every: 25_000
   games: 200

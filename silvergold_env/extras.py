@@ -9,11 +9,14 @@ _MODULES = {
 }
 
 
+class MissingExtra(ModuleNotFoundError, ValueError):
+    """A user's mistake like any other, which `except ImportError` catches too."""
+
+
 def require(extra: str, purpose: str, only: str | None = None) -> None:
     """Refuse, with the install command, unless an extra (or `only` one module of it) is installed."""
     for module in [only] if only else _MODULES[extra]:
         if importlib.util.find_spec(module) is None:
-            command = f'pip install ".[{extra}]"'
-            raise ValueError(
-                f"{purpose} needs {module}, from the {extra!r} extra. In the project's folder, run: {command}"
-            )
+            # pip reads the extras of the copy that is installed, wherever that came from.
+            command = f'pip install "silvergold[{extra}]"'
+            raise MissingExtra(f"{purpose} needs {module}, from the {extra!r} extra. Run: {command}", name=module)

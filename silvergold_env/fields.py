@@ -11,6 +11,7 @@ from typing import Any
 
 _LONGEST_QUOTE = 80
 _MOST_DIGITS = 30
+_TRUTHS = {"true": True, "false": False, "yes": True, "no": False}
 _ARABIC_SEPARATORS = str.maketrans({"\u066b": ".", "\u066c": "_", "\u2212": "-"})
 
 
@@ -53,6 +54,12 @@ def real_number(value: Any, key: str) -> float:
     if number is None:
         raise ValueError(f"{key} must be a number, not {quote(value)}")
     return float(number)
+
+
+def truth(value: Any, key: str) -> bool:
+    if (word := match(str(value), _TRUTHS)) is None:
+        raise ValueError(f"{key} must be true or false, not {quote(value)}")
+    return _TRUTHS[word]
 
 
 def label(value: Any, key: str, longest: int = 40) -> str:

@@ -4,6 +4,9 @@ import codecs
 import json
 import os
 import secrets
+import shlex
+import subprocess
+import time
 from pathlib import Path
 from typing import Any, ClassVar, TypeAlias
 
@@ -16,6 +19,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 MAX_TEXT_BYTES = 4 * 2**20
 MAX_DEPTH = 32
 MAX_VALUES = 100_000  # in a YAML file, with its aliases written out
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)  # seconds
 
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -28,6 +32,11 @@ _BYTE_ORDER_MARKS = (
 def expanded(path: PathLike) -> Path:
     """A path with `~` written out. `Path.expanduser` would raise for a name such as `~draft.yaml`."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def as_typed(path: PathLike) -> str:
+    """A path as it would be typed in a command."""
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(os.fspath(path))
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
@@ -140,6 +149,17 @@ def read_yaml(path: PathLike) -> Any:
         return parse_yaml(decode(read_bytes(path, MAX_TEXT_BYTES)))
 
 
+def _replace(partial: Path, path: Path) -> None:
+    """Windows refuses while any program has the file open, and readers and virus scanners do so for moments."""
+    for pause in _PAUSES:
+        try:
+            partial.replace(path)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    partial.replace(path)
+
+
 def write_atomically(path: PathLike, data: bytes | str) -> None:
     """Replace a file whole or not at all, also if the disk fills or the process dies."""
     path = expanded(path)
@@ -149,7 +169,7 @@ def write_atomically(path: PathLike, data: bytes | str) -> None:
             file.write(data.encode() if isinstance(data, str) else data)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        _replace(partial, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:

@@ -45,7 +45,11 @@ class Game:
     def __init__(self, players: int = 2, rules: RulesLike = "standard", seed: int | None = None) -> None:
         rules = Rules.load(rules)
         record = np.frombuffer(bytearray(GAME.itemsize), GAME)
-        single.deal_game(record, *setup_tables(rules, fields.whole_number(players, "players", 1, MAX_PLAYERS)), np.uint64(read_seed(seed)))
+        single.deal_game(
+            record,
+            *setup_tables(rules, fields.whole_number(players, "players", 1, MAX_PLAYERS)),
+            np.uint64(read_seed(seed)),
+        )
         self._adopt(record, rules, None)
 
     def _adopt(self, record: np.ndarray, rules: Rules, names: positions.SymbolNames) -> None:

@@ -9,13 +9,11 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 
 from silvergold_env import fields
+from silvergold_env.answers import WrongAnswer, read_answer
 from silvergold_env.batch import GameBatch
-from silvergold_env.engine.records import ACTIONS
 from silvergold_env.files import PathLike
 from silvergold_env.rules import Rules
-from silvergold_env.seeds import derive_seed
-
-_AGENT_SEEDS = 2**31  # every library's generator takes these
+from silvergold_env.seeds import agent_seed, derive_seed
 
 
 class _Player(Protocol):
@@ -76,7 +74,7 @@ class Opponents:
         self.reflex = _reflex_of(self._agents[0]) if named else None
 
     def _load(self, name: PathLike, seed: int) -> _Player:
-        return _loader()(os.fspath(name), players=self._players, rules=self._rules, seed=seed % _AGENT_SEEDS)
+        return _loader()(name, players=self._players, rules=self._rules, seed=agent_seed(seed))
 
     def move(self, batch: GameBatch, learner_seats: np.ndarray, waiting: np.ndarray) -> None:
         """Step the games that are waiting for an opponent."""
@@ -99,21 +97,10 @@ class Opponents:
         return actions
 
     def _ask(self, number: int, batch: GameBatch, rows: np.ndarray) -> np.ndarray:
-        masks = batch.masks
-        actions = np.asarray(self._agents[number].act(batch.observations.take(rows, 0), masks.take(rows, 0)))
-        if actions.shape != rows.shape or actions.dtype.kind not in "iu":
-            raise self._blame(number, f"{len(rows)} integers are needed, not {actions.dtype} of shape {actions.shape}")
-        in_range = actions.astype(np.int64) % ACTIONS
-        legal = masks[rows, in_range] & (in_range == actions)
-        if not legal.all():
-            try:
-                batch.game(rows[legal.argmin()]).play(int(actions[legal.argmin()]))
-            except ValueError as refusal:
-                raise self._blame(number, refusal) from None
-        return actions
-
-    def _blame(self, number: int, cause: object) -> ValueError:
-        """An opponent never forfeits, or the learner would be rewarded for a bug."""
-        given = self._given[number]
-        name = os.fspath(given) if _is_name(given) else type(given).__name__
-        return ValueError(f"opponent {name!r}: {cause}")
+        answer = self._agents[number].act(batch.observations.take(rows, 0), batch.masks.take(rows, 0))
+        try:
+            return read_answer(answer, batch, rows)
+        except WrongAnswer as wrong:  # an opponent never forfeits, or the learner would be rewarded for a bug
+            given = self._given[number]
+            name = os.fspath(given) if _is_name(given) else type(given).__name__
+            raise ValueError(f"opponent {name!r}: {wrong}") from None

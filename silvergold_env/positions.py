@@ -7,6 +7,7 @@ import numpy as np
 
 from silvergold_env import fields
 from silvergold_env.actions import cell_number
+from silvergold_env.engine import single
 from silvergold_env.engine.records import (
     GAME,
     GOAL_RULES,
@@ -190,7 +191,7 @@ def _read_player(value: Any, rules: Rules, player: Record) -> tuple[str, ...]:
             )
         player["number"][index], player["progress"][index] = number, progress
         player["goal_card"][index] = NO_CARD if covers else _read_card(name, "goals", rules)
-        player["score"] += number * (progress == number) - number * (progress == 0)
+        player["score"] += single.goal_points(number, progress)
     for place, card in enumerate(fields.sequence(given.get("hand", []), "hand", 0, HAND_SIZE)):
         player["hand"][place] = NO_CARD if card is None else _read_card(card, "hand", rules)
     player["strikes"] = fields.whole_number(given.get("strikes", 0), "strikes", 0, MAX_COUNT)

@@ -10,7 +10,7 @@ from silvergold_env.engine.records import MAX_CARDS, STRIKE
 from silvergold_env.game import Game
 
 FORMAT = 1
-_LONGEST_NAME = 4096  # an agent's name may be a path
+LONGEST_NAME = 4096  # an agent's name may be a path
 _REQUIRED = ("format", "start", "actions", "players")
 
 
@@ -41,7 +41,7 @@ class Replay:
         vars(self).update(
             start=self.start.clone(),
             actions=tuple(fields.whole_number(action, "an action", 0, STRIKE) for action in actions),
-            players=tuple(fields.label(name, "a player's name", _LONGEST_NAME) for name in names),
+            players=tuple(fields.label(name, "a player's name", LONGEST_NAME) for name in names),
             details=_read_details(self.details),
         )
         self.final()

@@ -17,13 +17,10 @@ from silvergold_env.options import observation_space
 from silvergold_env.rules import RulesLike
 from silvergold_env.seeds import read_seed
 
-try:
-    extras.require("train", __name__, only="stable_baselines3")
-except ValueError as advice:
-    raise ModuleNotFoundError(str(advice), name="stable_baselines3") from None
+extras.require("train", __name__, only="stable_baselines3")
 
-from stable_baselines3.common.monitor import Monitor
-from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
+from stable_baselines3.common.monitor import Monitor  # noqa: E402
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices  # noqa: E402
 
 __all__ = ["SilverGoldVecEnv"]
 

@@ -21,6 +21,11 @@ def derive_seed(seed: int, *labels: int | str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "big") % _EVALUATION
 
 
+def agent_seed(seed: int) -> int:
+    """A seed cut down for an agent's factory, which may hand it to any library's generator."""
+    return seed % 2**31
+
+
 def evaluation_seeds(count: int, seed: int = 0, purpose: str = "report") -> list[int]:
     """Seeds of deals that no environment or batch picks by itself.
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from silvergold_env import fields
 from silvergold_env.engine.bits import CELLS, SIDE
-from silvergold_env.engine.records import MAX_GOALS
+from silvergold_env.engine.records import MAX_GOALS, ORIENTATIONS
 
 SHAPES = {
     "I2": "##",
@@ -64,6 +64,11 @@ def oriented(drawing: str, orientation: int) -> np.ndarray:
     """A drawing as a grid of booleans: mirrored from orientation 4 on, then turned clockwise."""
     grid = np.array([[mark == "#" for mark in row] for row in drawing.split("/")])
     return np.rot90(grid[:, ::-1] if orientation >= 4 else grid, -(orientation % 4))
+
+
+def orientation_of(drawing: str, grid: np.ndarray) -> int:
+    """The lowest orientation in which a drawing is this grid. Actions use no other."""
+    return next(each for each in range(ORIENTATIONS) if np.array_equal(oriented(drawing, each), grid))
 
 
 def corner_cells(grid: np.ndarray) -> list[int]:

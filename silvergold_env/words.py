@@ -2,12 +2,10 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
 from silvergold_env.actions import Placement, decode_action, encode_action
 from silvergold_env.engine.bits import SIDE
-from silvergold_env.engine.records import DRAWN_SLOT, ORIENTATIONS
-from silvergold_env.shapes import CELL_NAMES, corner_cells, oriented
+from silvergold_env.engine.records import DRAWN_SLOT
+from silvergold_env.shapes import CELL_NAMES, corner_cells, orientation_of, oriented
 
 if TYPE_CHECKING:
     from silvergold_env.game import Game
@@ -87,7 +85,7 @@ def object_to(game: "Game", action: int, land: int, free: int) -> Objection:
         for cell in cells:
             if not allowed >> cell & 1:
                 return _objection(kind, cell)
-    grids = [oriented(game.rules.cards[card], orientation) for orientation in range(ORIENTATIONS)]
-    lowest = next(index for index, grid in enumerate(grids) if np.array_equal(grid, grids[placement.orientation]))
+    drawing = game.rules.cards[card]
+    lowest = orientation_of(drawing, oriented(drawing, placement.orientation))
     same = encode_action(placement.slot, lowest, placement.position)
     return _objection("repeats_orientation", action=same) if game.action_mask()[same] else _objection("not_touching")

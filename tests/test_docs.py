@@ -7,6 +7,8 @@ import textwrap
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import nbclient
+import nbformat
 import pytest
 
 import silvergold_env as sg
@@ -80,3 +82,11 @@ def test_the_rules_page_lists_the_decks_and_its_rules_load():
 
 def test_the_position_on_the_formats_page_loads():
     assert sg.Game.from_dict(json.loads(blocks("docs/formats.md", "json")[0])).scores() == [-5]
+
+
+def test_the_quick_start_notebook_runs(tmp_path):
+    notebook = nbformat.read(ROOT / "docs" / "quickstart.ipynb", as_version=4)
+    nbclient.NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    assert sum("image/png" in output.get("data", {}) for output in outputs) == 3
+    assert float(re.search(r"mine +(0\.\d+)", "".join(output.get("text", "") for output in outputs))[1]) > 0.5

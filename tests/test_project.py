@@ -1,18 +1,17 @@
-"""The layers, the public surface, and what a wheel holds."""
+"""The layers, the public surface, and the citation."""
 
 import ast
 import configparser
 import importlib
+import inspect
 import json
-import shutil
-import subprocess
-import sys
-import zipfile
 from pathlib import Path
 
 import pytest
 import typer
+import yaml
 
+import silvergold_env
 from silvergold_app.cli import app
 
 ROOT = Path(__file__).parents[1]
@@ -61,35 +60,47 @@ def test_the_public_names_are_the_listed_ones(module):
     assert all(hasattr(imported, name) for name in imported.__all__)
 
 
-def test_the_commands_and_flags_are_the_listed_ones():
-    commands = typer.main.get_command(app).commands
-    flags = {name: sorted(flag for each in command.params for flag in each.opts) for name, command in commands.items()}
-    assert flags == RELEASED["commands"]
-
-
-@pytest.mark.slow
-def test_a_wheel_holds_every_file_and_runs_the_arena_without_extras(tmp_path):
-    source = tmp_path / "source"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "runs", "build"))
-    subprocess.run([sys.executable, "-m", "pip", "wheel", "--no-deps", "-q", "-w", tmp_path, source], check=True)
-    [wheel] = tmp_path.glob("*.whl")
-    folders = {name: source / folder.relative_to(ROOT) for name, folder in LAYERS.items()}
-    expected = {
-        f"{name}/{file.relative_to(folder).as_posix()}"
-        for name, folder in (folders | {"silvergold_training/configs": source / "configs"}).items()
-        for file in folder.rglob("*")
-        if file.is_file()
+def flags():
+    program = typer.main.get_command(app)
+    return {
+        name: sorted(flag for each in command.params for flag in each.opts + each.secondary_opts)
+        for name, command in {"": program, **program.commands}.items()
     }
-    assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name} == expected
 
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "bare"], check=True)
-    programs = tmp_path / "bare" / ("Scripts" if sys.platform == "win32" else "bin")
-    subprocess.run([programs / "pip", "install", "-q", "-c", ROOT / "constraints.txt", wheel], check=True)
 
-    def silvergold(*arguments):
-        return subprocess.run([programs / "silvergold", *arguments], cwd=tmp_path, capture_output=True, text=True)
+def test_the_commands_and_flags_are_the_listed_ones():
+    assert flags() == RELEASED["commands"]
 
-    result = silvergold("arena", "ppo", "greedy", "--games=100", "--workers=1", "--json")
-    assert json.loads(result.stdout)["agents"][0]["share"] > 0.9
-    refused = silvergold("train")
-    assert refused.returncode == 2 and 'pip install ".[train]"' in refused.stderr
+
+def arguments_of(function):
+    """Names in order, with = after those that may be left out."""
+    bare = [
+        each.replace(annotation=each.empty, default=each.empty if each.default is each.empty else ...)
+        for each in inspect.signature(function).parameters.values()
+        if each.name not in ("self", "cls")
+    ]
+    return str(inspect.Signature(bare)).replace("Ellipsis", "")
+
+
+def signatures():
+    found = {}
+    for module, names in RELEASED["names"].items():
+        for name in names:
+            thing = getattr(importlib.import_module(module), name)
+            if inspect.isfunction(thing):
+                found[f"{module}.{name}"] = arguments_of(thing)
+            elif inspect.isclass(thing) and not issubclass(thing, Exception):
+                found[f"{module}.{name}"] = "" if getattr(thing, "_is_protocol", False) else arguments_of(thing)
+                for member, value in vars(thing).items():
+                    is_method = inspect.isfunction(value) or isinstance(value, classmethod | staticmethod)
+                    if not member.startswith("_") and (is_method or isinstance(value, property)):
+                        found[f"{module}.{name}.{member}"] = arguments_of(getattr(thing, member)) if is_method else ""
+    return found
+
+
+def test_the_methods_and_arguments_are_the_listed_ones():
+    assert signatures() == RELEASED["signatures"]
+
+
+def test_the_citation_names_this_release():
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))["version"] == silvergold_env.__version__

@@ -4,8 +4,6 @@ The weights are integers, so it plays the same moves on every machine. Results a
 the features nor the weights of `heuristic-v0` may change.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from silvergold_agents.interface import read_turns
@@ -143,17 +141,9 @@ def _pick_best(
 class HeuristicAgent:
     """Plays the move after which its position is worth most."""
 
-    def __init__(
-        self,
-        players: int = 2,
-        rules: RulesLike = "standard",
-        seed: int | None = 0,
-        weights: Sequence[int] | None = None,
-    ) -> None:
+    def __init__(self, players: int = 2, rules: RulesLike = "standard", seed: int | None = 0) -> None:
         self._rules = Rules.load(rules)
-        self._weights = (
-            weights_for(self._rules) if weights is None else np.array(weights, np.int64).reshape(len(FEATURES))
-        )
+        self._weights = weights_for(self._rules)
 
     def _weights_in(self, games: int) -> np.ndarray:
         return np.tile(self._weights, (games, 1))

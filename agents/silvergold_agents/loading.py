@@ -6,6 +6,8 @@ import importlib
 import os
 import re
 import sys
+import traceback
+import warnings
 from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
@@ -47,6 +49,12 @@ def names() -> list[str]:
     return list(_registered())
 
 
+def describe_exception(error: BaseException) -> str:
+    """An exception on one line with its place, since a command shows no traceback."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{error!r} ({place.filename}, line {place.lineno})"
+
+
 def import_named(reference: str) -> Any:
     """The object that `module:name` stands for. The module may be installed, or lie in the current folder."""
     if not isinstance(reference, str) or not re.fullmatch(_REFERENCE, reference.strip()):
@@ -60,6 +68,8 @@ def import_named(reference: str) -> Any:
         found = functools.reduce(getattr, attribute.split("."), importlib.import_module(module))
     except (ImportError, AttributeError, SyntaxError) as error:
         raise ValueError(f"cannot import {reference}: {error}") from None
+    except Exception as error:
+        raise ValueError(f"importing {reference} raised {describe_exception(error)}") from error
     if not callable(found):
         raise ValueError(f"{reference} is not a function or a class")
     return found
@@ -72,6 +82,10 @@ def call_named(reference: str, **arguments: Any) -> Any:
     except TypeError as error:
         wanted = ", ".join(f"{name}=" for name in arguments)
         raise ValueError(f"calling {reference}({wanted}) failed: {error}") from error
+    except ValueError:
+        raise
+    except Exception as error:
+        raise ValueError(f"{reference} raised {describe_exception(error)}") from error
 
 
 @dataclasses.dataclass(frozen=True)
@@ -94,16 +108,26 @@ def _shipped_model(file: str) -> "ModelFile":
     return dataclasses.replace(ModelFile.read(Path(__file__).with_name("weights") / file), name=Path(file).stem)
 
 
+def _split_network(text: str, network: str | None) -> tuple[str, str | None]:
+    with_network = None if Path(text).exists() else re.fullmatch(f"(.+)@({_REFERENCE})", text)
+    return (with_network[1], with_network[2]) if with_network else (text, network)
+
+
+def path_of(name: str) -> Path | None:
+    """The file or folder that an agent's name stands for, unless it is a registered name."""
+    return None if fields.match(name, _registered()) else files.expanded(_split_network(name, None)[0])
+
+
 def resolve(name: str | os.PathLike[str], network: str | None = None) -> Factory:
     """A picklable `factory(players=, rules=, seed=)`. It carries a model's bytes, so it needs no shared disk."""
     if not isinstance(name, str | os.PathLike):
         raise ValueError(f"an agent's name must be text or a path, not {fields.quote(name)}")
     if registered := fields.match(name, _registered()):
         target = _registered()[registered]
+        if any(Path(name).glob("*.safetensors")):
+            warnings.warn(f"{name} is taken for the registered agent. For the folder, write ./{name}", stacklevel=3)
         return _Imported(target) if ":" in target else _shipped_model(target)
-    text = os.fspath(name)
-    if not Path(text).exists() and (with_network := re.fullmatch(f"(.+)@({_REFERENCE})", text)):
-        text, network = with_network.groups()
+    text, network = _split_network(os.fspath(name), network)
     if text and files.expanded(text).exists():
         from silvergold_agents.models import ModelFile
 

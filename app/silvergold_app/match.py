@@ -1,6 +1,7 @@
 """A game at a table: who sits where, and the moves so far. The browser and the terminal both play through it."""
 
 import copy
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
@@ -8,7 +9,7 @@ from silvergold_agents.interface import Agent
 from silvergold_app.moves import Move, must_strike, try_move
 from silvergold_app.roster import FIRST_OPPONENT, Roster, level_of
 from silvergold_env import Game, Replay, Rules, fields, files
-from silvergold_env.seeds import derive_seed, read_seed
+from silvergold_env.seeds import agent_seed, derive_seed, read_seed
 
 _HIGHEST_COUNT = 2**32  # well short of where a browser begins to round
 
@@ -24,19 +25,24 @@ class Seat(NamedTuple):
         return self.name or f"Player {number + 1}"
 
 
-def read_replay(data: Any, opponent: str = FIRST_OPPONENT) -> Replay:
-    """A replay as it is, or a typed position as a game in which a person is to move."""
+_USUAL_OTHERS = (Seat(FIRST_OPPONENT, person=False),)
+
+
+def read_replay(data: Any, others: Sequence[Seat] = _USUAL_OTHERS) -> Replay:
+    """A replay as it is, or a typed position as a game in which a person is to move and `others` follow in turn."""
     if {"start", "actions"} & set(fields.mapping(data, "a saved game")):
         return Replay.from_dict(data)
     game = Game.from_dict(data)
-    names = [Seat().title(seat) if seat == game.to_move else opponent for seat in range(game.players)]
-    return Replay(game, [], names, {"people": [game.to_move]})
+    in_turn = [Seat(), *itertools.islice(itertools.cycle(others), game.players - 1)]
+    seats = [in_turn[(number - game.to_move) % game.players] for number in range(game.players)]
+    names = [seat.title(number) for number, seat in enumerate(seats)]
+    return Replay(game, [], names, {"people": [number for number, seat in enumerate(seats) if seat.person]})
 
 
-def load_replay(path: files.PathLike, opponent: str = FIRST_OPPONENT) -> Replay:
+def load_replay(path: files.PathLike, others: Sequence[Seat] = _USUAL_OTHERS) -> Replay:
     data = files.read_json(path)
     with fields.within(path):
-        return read_replay(data, opponent)
+        return read_replay(data, others)
 
 
 def seats_of(replay: Replay) -> list[Seat]:
@@ -157,7 +163,7 @@ class Match:
         return FIRST_OPPONENT if self.needs_stand_in(seat) else self.seats[seat].name
 
     def _build(self, name: str, seat: int) -> Agent:
-        return self.roster.build(name, self.game, derive_seed(self.seed or 0, "seat", seat))
+        return self.roster.build(name, self.game, agent_seed(derive_seed(self.seed or 0, "seat", seat)))
 
     def _make(self, action: int) -> None:
         after = self.game.clone()

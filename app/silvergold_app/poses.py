@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from silvergold_env.engine.records import ORIENTATIONS
-from silvergold_env.shapes import corner_cells, oriented
+from silvergold_env.shapes import corner_cells, orientation_of, oriented
 
 
 class Pose(NamedTuple):
@@ -21,17 +21,13 @@ class Pose(NamedTuple):
 def poses(drawing: str) -> dict[int, Pose]:
     """Each different pose of a drawing, by the orientation that actions use for it."""
     grids = [oriented(drawing, orientation) for orientation in range(ORIENTATIONS)]
-
-    def orientation_of(grid: np.ndarray) -> int:
-        return next(orientation for orientation, other in enumerate(grids) if np.array_equal(grid, other))
-
     return {
-        orientation_of(grid): Pose(
+        orientation_of(drawing, grid): Pose(
             corner_cells(grid),
             len(grid),
             len(grid[0]),
-            orientation_of(np.rot90(grid, -1)),
-            orientation_of(grid[:, ::-1]),
+            orientation_of(drawing, np.rot90(grid, -1)),
+            orientation_of(drawing, grid[:, ::-1]),
         )
         for grid in grids
     }

@@ -7,12 +7,13 @@ import numpy as np
 from silvergold_env.engine.bits import scratch
 from silvergold_env.engine.compiler import kernel, lean_kernel
 from silvergold_env.engine.deal import deal
+from silvergold_env.engine.lanes import LANES, each, total
 from silvergold_env.engine.observe import list_actions, write_mask, write_observation, write_state
 from silvergold_env.engine.rebuild import deal_unseen, read_observation
 from silvergold_env.engine.records import POSES
 from silvergold_env.engine.rewards import pay_forfeit, play_for_rewards
 from silvergold_env.engine.rng import mix
-from silvergold_env.engine.turn import find_moves, is_legal
+from silvergold_env.engine.turn import find_moves, goal_scores, is_legal
 
 
 @lean_kernel
@@ -45,6 +46,12 @@ def try_move(game: np.ndarray, cards: np.ndarray, action: int, reward: int, rewa
 @lean_kernel
 def observe(game: np.ndarray, cards: np.ndarray, seat: int, planes: np.ndarray) -> None:
     write_observation(game[0], cards[0], seat, planes)
+
+
+@lean_kernel
+def goal_points(number: int, progress: int) -> int:
+    """What one goal scores, for typed positions and pictures."""
+    return total(goal_scores(each(number), each(progress))) // LANES
 
 
 @kernel

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from silvergold_env import fields
+from silvergold_env.engine import single
 from silvergold_env.engine.bits import CELLS
 from silvergold_env.game import Game
 from silvergold_env.shapes import CELL_NAMES
@@ -25,7 +26,7 @@ class Goal(NamedTuple):
 
     @property
     def points(self) -> int:
-        return self.number * ((self.progress == self.number) - (self.progress == 0))
+        return single.goal_points(self.number, self.progress)
 
 
 class Seat(NamedTuple):

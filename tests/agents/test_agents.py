@@ -89,6 +89,22 @@ def test_nonsense_in_the_planes_still_gives_an_allowed_action(name):
     assert masks[np.arange(60), silvergold_agents.load(name).act(observations, masks)].all()
 
 
+@pytest.mark.parametrize("name", ["search", "master"])
+def test_a_search_survives_any_numbers_in_the_tables(name):
+    """`make test-bounds` shows that it stays inside its arrays as well."""
+    rng, game = np.random.default_rng(0), after(24)
+    tables = [index for index, plane in enumerate(sg.observation_planes(2)) if plane.high > 1]
+    agent, mask = silvergold_agents.load(name), game.action_mask()
+    for _ in range(12):
+        planes = game.observe(game.to_move)
+        for _ in range(8):
+            planes[rng.choice(tables)].flat[rng.integers(29)] = rng.choice([-128, 0, 1, 2, 16, 127])
+        try:
+            assert mask[agent.act(planes[None], mask[None])]
+        except ValueError as refusal:
+            assert "mask" in str(refusal)
+
+
 @pytest.mark.parametrize("name", ["heuristic", "ppo", "search", "master"])
 def test_an_answer_does_not_depend_on_other_games_or_on_the_array_type(name):
     agent = silvergold_agents.load(name)

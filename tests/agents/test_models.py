@@ -124,3 +124,27 @@ def test_a_model_keeps_users_own_rules(tmp_path):
     assert model_of(str(path)).trained_for == [table]
     with safetensors.safe_open(path, "numpy") as file:
         assert json.loads(file.metadata()["silvergold"])["format"] == 1
+
+
+def test_a_run_folder_named_like_an_agent_is_not_mistaken_for_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("greedy").mkdir()
+    Path("greedy/model.safetensors").write_bytes(PPO.read_bytes())
+    assert play_match([Path("greedy"), "random"], 40).agents[0].share > 0.95
+    with pytest.warns(UserWarning, match="For the folder, write ./greedy"):
+        silvergold_agents.load("greedy")
+
+
+def test_a_stored_model_of_a_users_own_network_opens():
+    path = Path(__file__).parents[1] / "formats" / "own-model-1.safetensors"
+    agent, game = silvergold_agents.load(path, network="own_training:Network"), sg.Game(seed=0)
+    assert agent.act(game.observe(0)[None], game.action_mask()[None]).tolist() == [513]
+
+
+def test_a_fault_in_a_users_module_or_factory_is_one_message_with_its_place(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "faulty_module.py").write_text("\nundefined_name\n")
+    with pytest.raises(ValueError, match=r"raised NameError.*faulty_module.py, line 2"):
+        silvergold_agents.load("faulty_module:make")
+    with pytest.raises(ValueError, match=r"raised KeyError\('no weights'\) \(.*contestants.py"):
+        silvergold_agents.load("contestants:cannot_be_built")

@@ -18,6 +18,7 @@ import silvergold_env as sg
 from silvergold_app import cli
 from silvergold_app.poses import poses
 from silvergold_app.terminal.screen import show
+from silvergold_env import files
 from silvergold_env.render import picture
 from silvergold_env.render.scene import read_scene
 from silvergold_env.shapes import SHAPES
@@ -253,3 +254,17 @@ def test_replay_refuses_to_write_over_the_game_or_to_show_a_missing_seat(run, re
     assert "ends in .gif" in run("replay", "game.json", "--gif", "game.json", status=2)
     assert "--seat must be" in run("replay", "game.json", "--seat", "2", status=2)
     assert sg.Replay.load("game.json").actions == replay.actions
+
+
+def test_save_replaces_only_an_earlier_save_of_the_same_game(run, tmp_path):
+    (tmp_path / "rules.yaml").write_text("land: 60")
+    typed = ["save rules.yaml", "save my game.json", "hint", "ok", "save my game.json"]
+    printed = run("play", "--terminal", "--players=1", "--seed=1", typed=typed)
+    assert "rules.yaml exists" in printed and (tmp_path / "rules.yaml").read_text() == "land: 60"
+    assert f"--load {files.as_typed('my game.json')}" in printed
+    assert len(sg.Replay.load(tmp_path / "my game.json").actions) == 1
+
+
+@pytest.mark.parametrize(("opponent", "people"), [("person", [0, 1]), ("contestants:needs_a_small_seed", [0])])
+def test_a_typed_position_seats_the_opponent_that_was_asked_for(play, opponent, people):
+    assert play("hint", "ok", opponent=opponent)[1].details["people"] == people

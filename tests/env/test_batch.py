@@ -5,6 +5,7 @@ import hashlib
 import json
 import multiprocessing
 import pickle
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -90,16 +91,37 @@ def test_two_python_threads_can_step_batches_at_once():
         assert list(pool.map(large_run, [2, 2])) == [large_run(1)] * 2
 
 
+def test_helpers_that_fall_asleep_between_steps_change_nothing():
+    shared, alone = (sg.GameBatch(600, threads=threads) for threads in (2, 1))
+    for pause in [0, 0, 0.0005, 0.001, 0.002, 0.01] * 8:
+        time.sleep(pause)
+        shared.step(first_legal(shared))
+        alone.step(first_legal(alone))
+        assert everything(shared) == everything(alone)
+
+
+def test_a_step_mends_whatever_was_written_into_the_arrays():
+    batch, untouched = sg.GameBatch(70), sg.GameBatch(70)  # masks then begin at every offset in a cache line
+    actions = first_legal(batch)
+    batch.observations[:] = batch.masks[:] = 7
+    batch.step(actions)
+    untouched.step(actions)
+    assert everything(batch) == everything(untouched)
+    assert all(np.array_equal(mask, batch.game(index).action_mask()) for index, mask in enumerate(batch.masks))
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="this system does not fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_child_forked_after_threads_have_run_plays_the_same_games():
-    expected = large_run(2)
     batch = sg.GameBatch(2051, seed=3, threads=2)
+    digest_of_play(batch, steps=5)
+    twin = copy.deepcopy(batch)
     results, sender = multiprocessing.Pipe(duplex=False)
     child = multiprocessing.get_context("fork").Process(target=lambda: sender.send(digest_of_play(batch)), daemon=True)
     child.start()
     sender.close()
     assert results.poll(120)
-    assert results.recv() == expected
+    assert results.recv() == digest_of_play(twin)
     child.join()
 
 

@@ -1,4 +1,5 @@
 import copy
+import multiprocessing
 import pickle
 
 import gymnasium
@@ -11,6 +12,7 @@ import silvergold_env as sg
 from contestants import First, Last
 
 MODES = [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP]
+START_METHODS = sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods()))
 
 
 def make(count=6, **options):
@@ -87,6 +89,19 @@ def test_the_learner_sits_in_every_seat_about_equally_and_anew_each_game(mode):
     assert 0.55 < (later != infos["seat"]).mean() < 0.8
 
 
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(("players", "rules"), [(2, "standard"), (3, "collect"), (4, "choose")])
+@pytest.mark.parametrize("name", ["random", "greedy"])
+def test_the_engine_makes_the_very_moves_that_the_opponents_act_would(mode, players, rules, name):
+    def results(opponent):
+        envs = make(40, players=players, rules=rules, opponent=opponent, autoreset_mode=mode)
+        steps = run(envs, envs.reset(seed=5)[1], 50)
+        assert (envs.unwrapped._games._opponents.reflex is None) == (opponent != name)
+        return [array.tobytes() for *arrays, infos in steps for array in (*arrays, infos["action_mask"], infos["seat"])]
+
+    assert results(name) == results(f"contestants:{name}_through_act")
+
+
 def test_the_opponent_moves_in_batches():
     opponent = First()
     envs = make(50, opponent=opponent, seat=0)
@@ -116,7 +131,7 @@ def test_what_was_returned_stays_and_copy_false_gives_the_same_in_place(mode):
         {},
         {"autoreset_mode": "SameStep"},
         {"vectorization_mode": "sync"},
-        {"vectorization_mode": "async", "vector_kwargs": {"context": "spawn"}},
+        *({"vectorization_mode": "async", "vector_kwargs": {"context": method}} for method in START_METHODS),
     ],
 )
 def test_a_masked_loop_runs_through_ends_in_wrappers_and_subprocesses(options):

@@ -1,6 +1,7 @@
 """Small agents, well and badly behaved, that worker processes can import."""
 
 import dataclasses
+import functools
 import os
 from pathlib import Path
 
@@ -75,3 +76,27 @@ class _Doomed:
         except FileNotFoundError:
             return self.agent.act(observations, masks)
         os._exit(1)
+
+
+def _through_act(name, **options):
+    agent = silvergold_agents.load(name, **options)
+    act = agent.act
+    agent.act = lambda observations, masks: act(observations, masks)
+    return agent
+
+
+random_through_act, greedy_through_act = (functools.partial(_through_act, name) for name in ("random", "greedy"))
+
+
+def needs_a_small_seed(players, rules, seed):
+    np.random.RandomState(seed)
+    return First()
+
+
+def cannot_be_built(**options):
+    raise KeyError("no weights")
+
+
+class Fractional(First):
+    def act(self, observations, masks):
+        return masks.argmax(axis=1) + 0.5

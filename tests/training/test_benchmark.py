@@ -204,6 +204,12 @@ def test_the_report_stands_alone_and_keeps_users_text_as_text(tmp_path):
     record = json.loads((tmp_path / "record.json").read_text("utf-8"))
     assert record["runs"][0]["versions"]["torch"] and record["runs"][0]["machine"]["cores"] >= 1
     assert record["algorithms"]["one"]["settings"] == {"agent": "heuristic"}
+    stored = json.loads((ROOT / "tests" / "formats" / "record-1.json").read_text("utf-8"))
+    assert (
+        record["format"] == 1
+        and record.keys() >= stored.keys()
+        and record["runs"][0].keys() >= stored["runs"][0].keys()
+    )
 
     benchmark(tmp_path, fixed(), seeds=2)
     assert "Too few seeds for intervals" in (tmp_path / "report.html").read_text("utf-8")

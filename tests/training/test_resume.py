@@ -54,6 +54,7 @@ def fill_the_disk_after(monkeypatch, writes):
     monkeypatch.setattr(os, "fsync", fsync)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="one process cannot send Ctrl-C to another there")
 def test_a_run_that_is_killed_and_interrupted_ends_with_the_same_weights_bit_for_bit(tmp_path):
     config = tiny(steps=12_800, opponent="pool", checkpoint_seconds=0, **{"evaluation.every": 4000})
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config.to_dict()))
@@ -115,6 +116,38 @@ def test_a_trained_model_is_not_lost_to_a_run_that_builds_on_it_or_has_no_checkp
     with pytest.raises(ValueError, match="no checkpoint"):
         train(out=tmp_path, resume=True)
     assert outcome(tmp_path) == first
+
+
+def test_the_guard_of_a_needed_model_reads_names_as_loading_does(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    train(tiny(), "lr@3", quiet=True)
+    with pytest.raises(ValueError, match="would replace the model"):
+        train(tiny(start_from="lr@3"), "lr@3", overwrite=True)
+    assert not RunFolder("greedy").holds("greedy")
+
+
+@pytest.mark.parametrize(("record", "cause"), [("[]", "must be a mapping"), ('{"format": 2}', "newer release")])
+def test_a_damaged_record_is_explained_and_kept(record, cause, tmp_path):
+    run = Path(shutil.copytree(STORED_RUN, tmp_path / "run"))
+    (run / "run.json").write_text(record)
+    with pytest.raises(ValueError, match=f"run.json: .*{cause}"):
+        train(out=run, resume=True, quiet=True)
+    assert (run / "run.json").read_text() == record
+
+
+def test_files_that_another_program_holds_open_cost_no_work(tmp_path, monkeypatch):
+    """As on Windows: a reader holds each file for a moment, and a spreadsheet holds the metrics for good."""
+    replace, tried = Path.replace, set()
+
+    def replace_unless_held(partial, path):
+        if path.name == "metrics.csv" or partial not in tried:
+            tried.add(partial)
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return replace(partial, path)
+
+    monkeypatch.setattr(Path, "replace", replace_unless_held)
+    with pytest.warns(UserWarning, match="metrics.csv is not up to date"):
+        assert steps_saved(train(tiny(), tmp_path, quiet=True)) == tiny().steps
 
 
 def test_runs_that_start_together_get_a_folder_each(tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import random
 import subprocess
 import sys
@@ -16,7 +17,9 @@ import silvergold_env as sg
 from own_training import tiny
 from silvergold_agents.arena import play_match
 from silvergold_agents.loading import model_of
-from silvergold_training import Config, train
+from silvergold_agents.network import PlacementNetwork
+from silvergold_env import files
+from silvergold_training import Config, save_model, train
 from silvergold_training.learner import Learner
 from silvergold_training.tables import EVERY_SEAT
 from tabletop import PLAYERS
@@ -43,7 +46,7 @@ def test_a_short_run_learns_to_beat_greedy_and_leaves_its_record(tmp_path):
     first, *_, last = metrics(run)
     assert float(first["share/greedy"]) < 0.9 < float(last["share/greedy"])
     assert play_match([run, "greedy"], 200).agents[0].low > 0.85
-    assert "against heuristic" in done.stderr and "arena 'my run' heuristic" in done.stdout
+    assert "against heuristic" in done.stderr and f"arena {files.as_typed(f'.{os.sep}my run')} heuristic" in done.stdout
     assert Config.load(run / "config.yaml").steps == 40_000
     (start,) = json.loads((run / "run.json").read_text())["starts"]
     assert start["command"][1:] == command and start["versions"]["torch"].startswith(torch.__version__.split("+")[0])
@@ -190,3 +193,20 @@ def test_a_run_that_cannot_start_makes_no_folder(changes, cause, tmp_path):
     with pytest.raises(ValueError, match=cause):
         train(tiny(**changes), tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+def test_a_named_opponent_gets_a_small_seed_and_is_blamed_for_a_wrong_answer(tmp_path):
+    train(tiny(opponent="contestants:needs_a_small_seed"), tmp_path / "small", quiet=True)
+    with pytest.raises(ValueError, match=r"opponent 'contestants:Fractional': act must return \d+ integers"):
+        train(tiny(opponent="contestants:Fractional"), tmp_path / "wrong", quiet=True)
+
+
+def test_a_saved_placement_network_keeps_its_rules(tmp_path):
+    save_model(PlacementNetwork("collect"), tmp_path / "model.safetensors")
+    assert model_of(str(tmp_path)).trained_for == [(2, sg.PRESETS["collect"])]
+
+
+@pytest.mark.parametrize("moves", [[-2], [10**6], [3, 1]])
+def test_the_critic_refuses_moves_that_are_not_listed(moves):
+    with pytest.raises(ValueError, match="ascending order, from 0 to"):
+        PlacementNetwork().score_moves(sg.Game(seed=0).observe(0)[None]).judge(np.array(moves))

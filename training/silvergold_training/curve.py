@@ -41,7 +41,7 @@ def draw_curve(rows: Sequence[Mapping[str, float]], config: Config, path: files.
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
         axes.legend(loc="lower right", frameon=False)
-    table = f"{players} player{'s' * (players > 1)}, {rules.preset or 'own'} rules"
+    table = f"{players} player{'s' * (players > 1)}, {rules.preset or 'custom'} rules"
     figure.suptitle(f"PPO, {table}: {rows[-1]['steps']:,} steps in {rows[-1]['seconds']:,.0f} s")
     picture = io.BytesIO()
     figure.savefig(picture, format="png")

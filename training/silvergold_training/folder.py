@@ -4,10 +4,9 @@ import contextlib
 import csv
 import io
 import os
-import shlex
 import shutil
-import subprocess
 import sys
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,8 +16,9 @@ import filelock
 import numpy as np
 import yaml
 
+from silvergold_agents.loading import path_of
 from silvergold_agents.models import MODEL_NAME, read_tensors, write_tensors
-from silvergold_env import files
+from silvergold_env import fields, files
 from silvergold_training.config import Config
 from silvergold_training.provenance import machine, versions
 
@@ -63,15 +63,13 @@ class RunFolder:
 
     def holds(self, name: str | None) -> bool:
         """Whether an agent's name is this run, or a file of it."""
-        return name is not None and files.expanded(name.rsplit("@", 1)[0]).resolve() in (
-            self.path.resolve(),
-            self.model.resolve(),
-        )
+        path = None if name is None else path_of(name)
+        return path is not None and path.resolve() in (self.path.resolve(), self.model.resolve())
 
     @property
     def quoted(self) -> str:
-        """The path as it would be typed in a command."""
-        return subprocess.list2cmdline([self.path]) if os.name == "nt" else shlex.quote(str(self.path))
+        """The path as it would be typed in a command, where a bare name could be taken for an agent's."""
+        return files.as_typed(os.path.join(os.curdir, self.path) if len(self.path.parts) == 1 else self.path)  # noqa: PTH118
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
@@ -119,8 +117,15 @@ class RunFolder:
             "versions": versions(),
             "machine": machine() | {"device": device},
         }
-        earlier = files.read_json(self.record)["starts"] if self.record.exists() else []
-        files.write_json(self.record, {"format": RECORD_FORMAT, "starts": [*earlier, start]})
+        files.write_json(self.record, {"format": RECORD_FORMAT, "starts": [*self._earlier_starts(), start]})
+
+    def _earlier_starts(self) -> list[Any]:
+        if not self.record.exists():
+            return []
+        record = files.read_json(self.record)
+        with fields.within(self.record):
+            fields.format_number(fields.mapping(record, "a run's record").get("format"), RECORD_FORMAT)
+            return fields.sequence(record.get("starts"), "starts")
 
     def write_checkpoint(self, arrays: Mapping[str, np.ndarray], data: Mapping[str, Any]) -> None:
         write_tensors(self.checkpoint, arrays, {"format": CHECKPOINT_FORMAT, **data})
@@ -135,4 +140,9 @@ class RunFolder:
         table.writerows(
             {key: value if isinstance(value, int) else f"{value:.6g}" for key, value in row.items()} for row in rows
         )
-        files.write_atomically(self.metrics, text.getvalue())
+        try:
+            files.write_atomically(self.metrics, text.getvalue())
+        except (
+            PermissionError
+        ) as error:  # on Windows, while a spreadsheet has it open; the checkpoint holds the rows too
+            warnings.warn(f"{self.metrics} is not up to date: {error.strerror}", stacklevel=1)

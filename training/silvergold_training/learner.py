@@ -17,7 +17,7 @@ from silvergold_agents.placement.inputs import Settings
 from silvergold_agents.policy import PolicyAgent
 from silvergold_env import fields
 from silvergold_env.rules import Rules
-from silvergold_env.seeds import derive_seed
+from silvergold_env.seeds import agent_seed, derive_seed
 from silvergold_training.config import POOL, SELF, Config
 from silvergold_training.policy import model_file
 from silvergold_training.selfplay import SelfPlayPPO
@@ -28,9 +28,7 @@ def choose_device(config: Config) -> torch.device:
     """`auto` keeps our network on the CPU: its inputs are computed there, and its layers are tiny."""
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     if config.device == "auto":
-        return torch.device(
-            next(name for name in present if present[name]) if isinstance(config.network, str) else "cpu"
-        )
+        return torch.device("cuda" if present["cuda"] and isinstance(config.network, str) else "cpu")
     if not present[config.device]:
         raise ValueError(f"device is {config.device}, but torch finds no such device here; use cpu or auto")
     return torch.device(config.device)
@@ -113,7 +111,9 @@ class Learner:
 
     def _seat_opponents(self, seed: int) -> None:
         if (named := self._named) is not None:
-            self.tables.seat_opponents(lambda players, rules: named(players=players, rules=rules, seed=seed))
+            self.tables.seat_opponents(
+                lambda players, rules: named(players=players, rules=rules, seed=agent_seed(seed))
+            )
         elif self.config.opponent == POOL:
             if not self._pool or self.steps - self._pooled_at >= self.config.pool.every:
                 self._pool, self._pooled_at = (

@@ -106,9 +106,13 @@ class PlacementPolicy(MaskableActorCriticPolicy):
         save_model(self.network, path, players, self.rules)
 
 
-def save_model(network: nn.Module, path: files.PathLike, players: int = 2, rules: RulesLike = "standard") -> None:
-    """Save a network that was trained for this table as a model file, which `silvergold_agents.load` opens."""
-    rules = Rules.load(rules)
+def save_model(network: nn.Module, path: files.PathLike, players: int = 2, rules: RulesLike | None = None) -> None:
+    """Save a network that was trained for this table as a model file, which `silvergold_agents.load` opens.
+
+    `rules` are by default a `PlacementNetwork`'s own, or else the standard ones.
+    """
+    own = network.rules if isinstance(network, PlacementNetwork) else "standard"
+    rules = Rules.load(own if rules is None else rules)
     model_file(network, [(rules.check_players(players), rules)]).save(path)
 
 

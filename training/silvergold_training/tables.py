@@ -10,7 +10,8 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from silvergold_agents.interface import Agent
 from silvergold_agents.loading import import_named
-from silvergold_env import ACTIONS, GameBatch, observation_space
+from silvergold_env import ACTIONS, GameBatch, fields, observation_space
+from silvergold_env.answers import read_answer
 from silvergold_env.engine.layout import PLANES_SHARED
 from silvergold_env.rules import Rules
 from silvergold_env.seeds import derive_seed
@@ -56,6 +57,7 @@ class Table:
         # Where there is an opponent, the learner's seat moves on with each game.
         self.learner = np.where(np.arange(games) < share * games, np.arange(games) % players, EVERY_SEAT)
         self.opponent: Agent | None = None
+        self._opponent_name = config.opponent
         self.final_scores: list[int] = []
         self._pay = reward_function(config.reward)
 
@@ -70,7 +72,9 @@ class Table:
         while (waiting := (self.learner != EVERY_SEAT) & (self.learner != batch.to_move)).any():
             assert self.opponent is not None
             actions = np.zeros(len(batch), np.int64)
-            actions[waiting] = self.opponent.act(batch.observations[waiting], batch.masks[waiting])
+            answer = self.opponent.act(batch.observations[waiting], batch.masks[waiting])
+            with fields.within(f"opponent {self._opponent_name!r}"):
+                actions[waiting] = read_answer(answer, batch, waiting.nonzero()[0])
             paid, ended = self._move(actions, waiting)
             rewards[~done] += paid[~done]  # the opening moves of the next game are no part of this one
             done |= ended

@@ -31,7 +31,7 @@ def _fit(wins: np.ndarray) -> np.ndarray:
     return _POINTS_A_LOGIT * logits
 
 
-def elo_ratings(beats: np.ndarray, seed: int = 0) -> list[Estimate]:
+def elo_ratings(beats: np.ndarray) -> list[Estimate]:
     """Ratings from `beats[deal, a, b]`: the part of their meetings on that deal in which a outscored b.
 
     Every pair is given half an imagined deal won and half a deal lost, so an agent that wins every game has a finite
@@ -42,7 +42,7 @@ def elo_ratings(beats: np.ndarray, seed: int = 0) -> list[Estimate]:
     # Deals with the same results are weighed together, so a long match costs no more than a short one.
     results, deals = np.unique((beats * pairs).reshape(len(beats), -1), axis=0, return_counts=True)
     ratings = _fit((deals @ results).reshape(1, agents, agents) + IMAGINED_DEALS * pairs)[0]
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     draws = np.stack([rng.gamma(deals) @ results for _ in range(_DRAWS)]).reshape(_DRAWS, agents, agents)
     lows, highs = np.quantile(_fit(draws + rng.gamma(IMAGINED_DEALS, size=draws.shape) * pairs), TAILS, axis=0)
     # Rounding hides the last bits, which depend on the machine's linear algebra. Adding 0 turns -0.0 into 0.0.

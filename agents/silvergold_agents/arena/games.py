@@ -2,7 +2,6 @@
 
 import itertools
 import time
-import traceback
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,7 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from silvergold_agents.interface import Agent
-from silvergold_env import ACTIONS, Game, GameBatch, Rules
+from silvergold_agents.loading import describe_exception
+from silvergold_env import Game, GameBatch, Rules
+from silvergold_env.answers import WrongAnswer, read_answer
 from silvergold_env.rules import RulesLike
 
 NO_MOVE = -1
@@ -29,16 +30,6 @@ class Played(NamedTuple):
     seconds: np.ndarray  # (agents,): the time inside its `act`
 
 
-class _Fault(Exception):
-    """What went wrong, and at which row of the question."""
-
-
-def describe_exception(error: BaseException) -> str:
-    """An exception on one line with its place, since a command shows no traceback."""
-    place = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{error!r} ({place.filename}, line {place.lineno})"
-
-
 def _ask(agent: Agent, batch: GameBatch, rows: np.ndarray) -> tuple[np.ndarray, float]:
     """The agent's checked actions for some games of a batch, and the seconds that it took."""
     observations, masks = batch.observations[rows], batch.masks[rows]
@@ -50,19 +41,9 @@ def _ask(agent: Agent, batch: GameBatch, rows: np.ndarray) -> tuple[np.ndarray, 
         row = next((row for row in rows if _raises_alone(agent, batch, row)), None)
         if row is None:
             row, cause = rows[0], f"{cause}, when asked about this game and {len(rows) - 1} more"
-        raise _Fault(row, cause) from error
+        raise WrongAnswer(cause, row) from error
     seconds = time.perf_counter() - started
-    if actions.shape != rows.shape or actions.dtype.kind not in "iu":
-        raise _Fault(rows[0], f"act must return {len(rows)} integers, not {actions.dtype} of shape {actions.shape}")
-    actions = actions.astype(np.int64)
-    legal = (actions >= 0) & (actions < ACTIONS) & (batch.masks[rows, actions % ACTIONS] == 1)
-    if not legal.all():
-        row, action = rows[legal.argmin()], int(actions[legal.argmin()])
-        try:
-            batch.game(row).play(action)
-        except ValueError as refusal:
-            raise _Fault(row, str(refusal)) from None
-    return actions, seconds
+    return read_answer(actions, batch, rows), seconds
 
 
 def _raises_alone(agent: Agent, batch: GameBatch, row: int) -> bool:
@@ -111,12 +92,12 @@ def play_games(
                 continue
             try:
                 actions[rows], spent = _ask(agent, batch, rows)
-            except _Fault as fault:
-                row, cause = fault.args
+            except WrongAnswer as fault:
+                row = fault.row
                 name = type(agent).__name__ if names is None else names[number]
                 game = f"game {row}" if seeds is None else f"the deal with seed {seeds[row]}"
                 raise AgentError(
-                    f"agent {name!r} failed at move {len(history) + 1} of {game}, in seat {batch.to_move[row]}: {cause}"
+                    f"agent {name!r} failed at move {len(history) + 1} of {game}, in seat {batch.to_move[row]}: {fault}"
                 ) from fault.__cause__
             moves[number] += len(rows)
             seconds[number] += spent

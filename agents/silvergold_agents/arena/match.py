@@ -20,20 +20,19 @@ from silvergold_agents.interface import Agent
 from silvergold_agents.loading import resolve
 from silvergold_env import Rules, evaluation_seeds, fields, files
 from silvergold_env.files import PathLike
+from silvergold_env.replay import LONGEST_NAME
 from silvergold_env.rules import RulesLike
 from silvergold_env.seeds import read_seed
 
 AgentLike: TypeAlias = PathLike | Agent | Callable[..., Agent]
 
-_LONGEST_NAME = 4096
 _MOST_GAMES = 10**7
 
 
 def _entrant(agent: AgentLike, label: str | None, local: bool) -> Entrant:
     factory: Callable[..., Agent]
     if isinstance(agent, str | os.PathLike):
-        name = os.fspath(agent)
-        factory = resolve(name)
+        name, factory = os.fspath(agent), resolve(agent)
     elif isinstance(agent, Agent) and not isinstance(agent, type):
         name, factory = type(agent).__name__, lambda **_: agent
         if not local:
@@ -44,7 +43,7 @@ def _entrant(agent: AgentLike, label: str | None, local: bool) -> Entrant:
         name, factory = getattr(agent, "__name__", type(agent).__name__), agent
     else:
         raise ValueError(f"an agent must be a name, a factory or an object with act(), not {fields.quote(agent)}")
-    return Entrant(fields.label(name if label is None else label, "an agent's name", _LONGEST_NAME), factory)
+    return Entrant(fields.label(name if label is None else label, "an agent's name", LONGEST_NAME), factory)
 
 
 def _read_entrants(agents: Any, local: bool) -> list[Entrant]:

@@ -13,20 +13,19 @@ from silvergold_agents.arena.games import (
     AgentError,
     Played,
     deal_games,
-    describe_exception,
     play_games,
     rotations,
 )
 from silvergold_agents.arena.workers import one_torch_thread
 from silvergold_agents.interface import Agent
+from silvergold_agents.loading import describe_exception
 from silvergold_env import Replay, Rules
-from silvergold_env.seeds import derive_seed
+from silvergold_env.seeds import agent_seed, derive_seed
 
 # Agents are seeded anew for each piece, so changing either number changes every published table.
 _PIECES_A_TABLE = 64  # enough to spread slow agents over many workers
 _MOST_DEALS_A_PIECE = 128  # enough to make batches cheap for fast ones
 
-_AGENT_SEEDS = 2**31  # every library's generator takes these
 REPLAY_FILES = "table-*-deal-*-rotation-*.json"
 
 
@@ -74,7 +73,7 @@ class Piece:
     def play(self) -> Played:
         players = len(self.lineup)
         agents = [
-            entrant.build(players, self.rules, derive_seed(self.seeds[0], "agent", number) % _AGENT_SEEDS)
+            entrant.build(players, self.rules, agent_seed(derive_seed(self.seeds[0], "agent", number)))
             for number, entrant in enumerate(self.entrants.values(), self.table * players)
         ]
         deals = deal_games(self.seeds, players, self.rules)

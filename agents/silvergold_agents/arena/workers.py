@@ -24,6 +24,7 @@ _FRUITLESS_POOLS = 3
 _JOBS_A_WORKER = 4  # handed out at a time: a job may carry a model, so they are not all sent at once
 _LEAST_CLUSTER = 16  # workers may join a cluster later
 _CONNECT_SECONDS = 10
+_MOST_WORKERS = 61 if sys.platform == "win32" else sys.maxsize  # Windows waits on no more processes at once
 
 _log = logging.getLogger(__name__)
 
@@ -112,7 +113,7 @@ def _on_pool(
 def _pool(workers: int) -> Iterator[Executor]:
     context = multiprocessing.get_context("spawn")  # a fork would inherit the locks of torch's and our threads
     lifeline, holder = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (lifeline,))
+    pool = ProcessPoolExecutor(min(workers, _MOST_WORKERS), context, _start_worker, (lifeline,))
     # Libraries read these as they are imported, which in a worker is before any initializer runs.
     before = {name: os.environ[name] for name in _THREAD_VARIABLES if name in os.environ}
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))

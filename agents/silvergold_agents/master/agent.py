@@ -34,6 +34,8 @@ from silvergold_env.tables import card_table
 
 # How many of the heuristic's best moves the network judges inside a simulation.
 _OWN_CANDIDATES, _OTHERS_CANDIDATES = 8, 3
+_CANDIDATES = 8  # moves that are searched
+_DEPTH = 4  # own turns in an imagined game
 _DEALS_FOR_A_CHANCE = 96
 _HOPELESS = 0.15  # a move that the network puts this far behind the best is not searched
 
@@ -87,7 +89,7 @@ def value_turn(
 
 
 class MasterAgent(LookaheadAgent):
-    """Tries the network's best `candidates` in up to `simulations` imagined games of `depth` own turns."""
+    """Tries the network's best moves in up to `simulations` imagined games."""
 
     def __init__(
         self,
@@ -95,23 +97,19 @@ class MasterAgent(LookaheadAgent):
         rules: RulesLike = "standard",
         seed: int | None = 0,
         simulations: int = 2048,
-        candidates: int = 8,
-        depth: int = 4,
     ) -> None:
         super().__init__(rules, seed, _DEALS_FOR_A_CHANCE)
         self._brains = pack_weights(weights), weights_for(self._rules)
         self._simulations = fields.whole_number(simulations, "simulations")
-        self._candidates = fields.whole_number(candidates, "candidates", 1)
-        self._depth = fields.whole_number(depth, "depth", 1)
 
     def _rank(self, turn: Turn, top: int) -> np.ndarray:
         prospects = new_prospects()
         value_turn(turn.root, card_table(self._rules), self._brains[0], turn.moves, prospects)
         merits, prospects = np.zeros(ACTIONS), prospects[: len(turn.actions)]
         merits[turn.actions] = prospects[:, CHANCE] + MARGIN_WEIGHT * prospects[:, MARGIN]
-        shortlist = turn.shortlist(merits[turn.actions], max(self._candidates, top))
-        searched = shortlist[: min(self._candidates, np.sum(merits[shortlist] >= merits[shortlist[0]] - _HOPELESS))]
-        if budget := self._simulations * len(searched) // self._candidates:
+        shortlist = turn.shortlist(merits[turn.actions], max(_CANDIDATES, top))
+        searched = shortlist[: min(_CANDIDATES, np.sum(merits[shortlist] >= merits[shortlist[0]] - _HOPELESS))]
+        if budget := self._simulations * len(searched) // _CANDIDATES:
             searched[:] = self._halve(turn, searched, budget, MARGIN_WEIGHT)
         return shortlist[:top]
 
@@ -125,7 +123,7 @@ class MasterAgent(LookaheadAgent):
             self._brains,
             actions,
             (turn.seed, first, last),
-            (self._depth, others_candidates),
+            (_DEPTH, others_candidates),
             work,
             totals,
         )

@@ -89,7 +89,6 @@ _PATTERN_CLASSES = {
     "plain": np.arange(RING_PATTERNS, dtype=np.int32),
     "none": np.zeros(RING_PATTERNS, np.int32),
 }
-_TRUTHS = {"true": True, "false": False, "yes": True, "no": False}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -111,8 +110,8 @@ class Settings:
             critic_width=fields.whole_number(self.critic_width, "critic_width", WIDTH, 1024),
             trunk_layers=fields.whole_number(self.trunk_layers, "trunk_layers", 0, 16),
             patterns=fields.choice(self.patterns, "patterns", _PATTERN_CLASSES),
-            coverage=_TRUTHS[fields.choice(str(self.coverage), "coverage", _TRUTHS)],
-            details=_TRUTHS[fields.choice(str(self.details), "details", _TRUTHS)],
+            coverage=fields.truth(self.coverage, "coverage"),
+            details=fields.truth(self.details, "details"),
         )
         for key in ("width", "critic_width"):
             if getattr(self, key) % WIDTH:
@@ -166,6 +165,8 @@ class Inputs(NamedTuple):
 
     def with_only(self, moves: np.ndarray) -> "Inputs":
         """The inputs with only these moves, which are in ascending order."""
+        if len(moves) and not (moves[0] >= 0 and moves[-1] < len(self.actions) and (moves[1:] >= moves[:-1]).all()):
+            raise ValueError(f"moves must be in ascending order, from 0 to {len(self.actions) - 1}")
         lengths = self.first_key[moves + 1] - self.first_key[moves]
         first_key = np.concatenate([[0], np.cumsum(lengths)])
         keys = self.keys[np.repeat(self.first_key[moves] - first_key[:-1], lengths) + np.arange(first_key[-1])]

@@ -34,14 +34,16 @@ def benchmark(
     """Compare learning algorithms on fixed tasks, and write a report with intervals. Finished runs are kept."""
     from silvergold_training.benchmark import BenchmarkConfig, run_benchmark, tables
 
-    settings = BenchmarkConfig.load(config)
     if evaluate is not None:
-        return _evaluate(evaluate, settings)
+        if (out, workers, scheduler) != (None, None, None):
+            raise ValueError(
+                "--evaluate plays in this process and only prints: leave out --out, --workers and --scheduler"
+            )
+        return _evaluate(evaluate, BenchmarkConfig.load(config))
     if workers is None:
         workers = usable_cores() if scheduler is None else 1
     with contextlib.redirect_stdout(sys.stderr), _progress() as progress:  # algorithms may print
-        folder = out or Path("runs") / f"benchmark-{Path(config).stem.strip().lower()}"
-        results = run_benchmark(settings, folder, workers=workers, scheduler=scheduler, progress=progress)
+        results = run_benchmark(config, out, workers=workers, scheduler=scheduler, progress=progress)
     heading, *rows = tables.summary(results)
     results_console().print(grid(heading, rows, names=1))
     print("", *tables.notes(results), f"Report: {results.folder / 'report.html'}", sep="\n")

@@ -52,7 +52,7 @@ def play(
     seats = [Seat(), *itertools.islice(itertools.cycle(others), count - 1)]
     agents = [seat.name for seat in others if not seat.person]
     roster = Roster(agents)
-    loaded = Match.from_replay(roster, load_replay(load, *agents[:1])) if load else None
+    loaded = Match.from_replay(roster, load_replay(load, others)) if load else None
 
     if terminal:
         from silvergold_app.terminal.table import Table
@@ -62,10 +62,15 @@ def play(
 
     import platformdirs
 
+    from silvergold_app.web.guards import Refusal
     from silvergold_app.web.launch import serve
     from silvergold_app.web.server import Offer
     from silvergold_app.web.store import Store
 
     folder = files.expanded(saves) if saves else platformdirs.user_data_path("silvergold", appauthor=False) / "games"
     store = Store(folder, roster)
-    serve(Offer(roster, store, seats, chosen_rules, first_seed), port, browser, store.add(loaded) if loaded else None)
+    try:
+        opened = store.add(loaded) if loaded else None
+    except Refusal as refusal:
+        raise ValueError(f"{folder}: {refusal}") from None
+    serve(Offer(roster, store, seats, chosen_rules, first_seed), port, browser, opened)

@@ -13,7 +13,7 @@ from silvergold_app.match import Match, display_names
 from silvergold_app.moves import must_strike, try_move
 from silvergold_app.terminal.aim import Aim
 from silvergold_app.terminal.screen import open_console, show
-from silvergold_env import STRIKE, Game
+from silvergold_env import STRIKE, Game, Replay, files
 from silvergold_env.render.scene import read_scene
 
 _GOALS = {
@@ -196,9 +196,11 @@ class Table:
 
     def _save(self, name: str) -> None:
         unused = (path for number in itertools.count(1) if not (path := Path(f"silvergold-{number}.json")).exists())
-        path = Path(name) if name else next(unused)
+        path = files.expanded(name) if name else next(unused)
+        if path.is_file() and not _holds_start_of(path, self._match):
+            raise ValueError(f"{path} exists, and is no earlier save of this game: choose another name")
         self._match.to_replay().save(path)
-        self._say(f"Saved to {path}. Go on with: silvergold play --terminal --load {path}")
+        self._say(f"Saved to {path}. Go on with: silvergold play --terminal --load {files.as_typed(path)}")
 
     def _check_over(self) -> None:
         if not self._match.game.is_over:
@@ -239,3 +241,10 @@ def _effect(game: Game, action: int) -> str:
 def _advice(game: Game, advised: Advice) -> str:
     aim = "complete every goal" if game.players == 1 else "win"
     return f"{game.describe(advised.action)} ({advised.chance:.0%} to {aim}, likely score {advised.score:.0f})"
+
+
+def _holds_start_of(path: Path, match: Match) -> bool:
+    try:
+        return Replay.load(path).start.to_dict() == match.positions[0].to_dict()
+    except ValueError:
+        return False

@@ -1,7 +1,6 @@
 """Starting the server, and opening its page."""
 
 import contextlib
-import os
 import socket
 import sys
 import threading
@@ -21,7 +20,7 @@ def listen(port: int | None) -> socket.socket:
         return socket.create_server((HOST, DEFAULT_PORT if port is None else port))
     except OSError as error:
         if port is not None:
-            cause = os.strerror(error.errno or 0)
+            cause = (error.strerror or "").partition(" (")[0]
             raise ValueError(f"cannot listen on port {port} ({cause}): leave out --port to get a free one") from None
     return socket.create_server((HOST, 0))
 

@@ -113,8 +113,8 @@ def new_game(offer: Offered, body: Body) -> View:
 
 @api.post("/games/file")
 def load_game(offer: Offered, body: Body) -> View:
-    opponent = next((seat.name for seat in offer.seats if not seat.person), FIRST_OPPONENT)
-    return _open(offer, Match.from_replay(offer.roster, read_replay(body, opponent)))
+    others = offer.seats[1:] or [Seat(FIRST_OPPONENT, person=False)]
+    return _open(offer, Match.from_replay(offer.roster, read_replay(body, others)))
 
 
 @api.get("/games/{key}")

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from silvergold_agents import Agent
-from silvergold_agents.arena.games import describe_exception
+from silvergold_agents.loading import describe_exception
 from silvergold_training.benchmark.measure import measure
 from silvergold_training.benchmark.registry import Algorithm
 from silvergold_training.benchmark.tasks import Task

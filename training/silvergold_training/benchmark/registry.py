@@ -17,7 +17,6 @@ from silvergold_agents.loading import import_named
 from silvergold_env import fields
 
 ENTRY_POINT_GROUP = "silvergold.algorithms"
-_TRUTHS = ("true", "false")
 _OURS = {
     name: f"silvergold_training.benchmark.algorithms:{name.replace('-', '_')}"
     for name in ("ppo", "a2c", "dqn", "mlp-ppo")
@@ -41,8 +40,8 @@ def _guessed(value: Any) -> Any:
         return [_guessed(item) for item in value]
     if not isinstance(value, str):
         return value
-    if truth := fields.match(value, _TRUTHS):
-        return truth == "true"
+    if fields.match(value, ("true", "false")):  # a bare `no` may as well be a name
+        return fields.truth(value, "it")
     with contextlib.suppress(ValueError):
         number = fields.real_number(value, "it")
         return int(number) if number.is_integer() and "." not in value else number
@@ -51,7 +50,7 @@ def _guessed(value: Any) -> Any:
 
 def _like(default: Any, value: Any, key: str) -> Any:
     if isinstance(default, bool):
-        return fields.choice(str(value), key, _TRUTHS) == "true"
+        return fields.truth(value, key)
     if isinstance(default, int):
         return fields.whole_number(value, key, -sys.maxsize)
     if isinstance(default, float):

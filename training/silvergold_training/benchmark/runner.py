@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,6 @@ from silvergold_training.benchmark.registry import Algorithm, reference_of
 from silvergold_training.benchmark.results import Result, Results
 
 RUN_FORMAT = 1
-DEFAULT_FOLDER = "runs/benchmark"
 
 _log = logging.getLogger(__name__)
 
@@ -34,9 +34,14 @@ def _kept_outcome(path: Path) -> Any:
     return stored["outcome"]
 
 
+def default_folder(config: BenchmarkLike) -> Path:
+    name = Path(config).stem.strip().lower() if isinstance(config, str | os.PathLike) else "custom"
+    return Path("runs") / f"benchmark-{name}"
+
+
 def run_benchmark(
     config: BenchmarkLike = "smoke",
-    out: files.PathLike = DEFAULT_FOLDER,
+    out: files.PathLike | None = None,
     *,
     workers: int = 1,
     scheduler: str | None = None,
@@ -44,11 +49,13 @@ def run_benchmark(
 ) -> Results:
     """Do the runs that `out` does not hold yet, and write the report there.
 
+    `out` is by default `runs/benchmark-CONFIG`, as for the command.
     One worker is this process, and `scheduler` is a Dask cluster's address. `progress` is called at the start and
     after each run, with the runs that are done, their total, and that run. The next call tries failed runs again.
     """
     extras.require("train", "the benchmark")
-    config, workers, folder = BenchmarkConfig.load(config), read_workers(workers, scheduler), files.expanded(out)
+    folder = default_folder(config) if out is None else files.expanded(out)
+    config, workers = BenchmarkConfig.load(config), read_workers(workers, scheduler)
     algorithms = {}
     for label, name, settings in config.algorithms:
         with fields.within(f"algorithms: {label}"):

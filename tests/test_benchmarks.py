@@ -1,0 +1,28 @@
+"""The scripts that measure speed still run. Their figures are no business of a test."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("command", "row"),
+    [
+        (
+            "speed.py --no-peers --repeats 1 --seconds 0.01 --largest 10 --plot speed.png",
+            "| vector view against `greedy` | `Game",
+        ),
+        ("learning.py --seeds 1 --limit 1", "| stock MaskablePPO, `MlpPolicy` | 0.9 against `greedy` | not within"),
+        ("memory.py --moves 100000 --steps 20000", "| `silvergold train`"),
+        ("training_time.py --steps 8192", "| the games"),
+    ],
+)
+def test_a_benchmark_prints_its_table(command, row, tmp_path):
+    script, *options = command.split()
+    done = subprocess.run([sys.executable, BENCHMARKS / script, *options], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0 and row in done.stdout, done.stderr
