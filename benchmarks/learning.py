@@ -42,12 +42,12 @@ class _Watch:
     def is_late(self) -> bool:
         return self.seconds() >= self._limit
 
-    def look(self, agent: Any, steps: int) -> None:
+    def look(self, agent: Any, steps: int, last: bool = False) -> None:
         seconds = self.seconds()
         for opponent, target in self._targets.items():
             if opponent not in self.points:
                 reached = _share(agent, opponent, "tuning").low >= target
-                if reached or seconds >= self._limit:
+                if reached or last or seconds >= self._limit:
                     self.points[opponent] = Point(reached, seconds, steps, _share(agent, opponent, "report").value)
         if len(self.points) == len(self._targets):
             raise _Finished
@@ -74,16 +74,19 @@ def _ours(name: str, watch: _Watch, seed: int) -> None:
         learner = Learner(config)
         agent = learner.agent(config.rules[0])
         learner.learn(lambda: watch.look(agent, learner.steps) if learner.steps else None)
+        watch.look(agent, learner.steps, last=True)
 
 
 def _stock(watch: _Watch, seed: int) -> None:
-    """Every setting at sb3-contrib's default, on our fastest `VecEnv`, against the opponent that it is measured by."""
+    """Every setting at sb3-contrib's default, against the opponent that measures it, and paid for each point."""
     from sb3_contrib import MaskablePPO
+    from stable_baselines3.common.vec_env import VecNormalize
 
     from silvergold_env.sb3 import SilverGoldVecEnv
     from silvergold_training.benchmark.algorithms import StockAgent
 
-    model = MaskablePPO("MlpPolicy", SilverGoldVecEnv(_STOCK_GAMES, opponent="greedy"), seed=seed, device="cpu")
+    envs = VecNormalize(SilverGoldVecEnv(_STOCK_GAMES, opponent="greedy", reward="score"), norm_obs=False)
+    model = MaskablePPO("MlpPolicy", envs, seed=seed, device="cpu")
     looked = 0.0
     while True:
         model.learn(1, reset_num_timesteps=False)  # one rollout

@@ -26,7 +26,7 @@ from timing import Work, aec_loop, rate
 HERE = Path(__file__).resolve().parent
 SIZES = (1, 10, 100, 1_000, 10_000, 100_000)
 AEC, GAME, BATCH, FILLING = "AEC loop", "`Game`", "`GameBatch`", "only filling its arrays"
-RANDOM, GREEDY = (f"vector view against `{name}`" for name in ("random", "greedy"))
+RANDOM, GREEDY = (f"vector view against `{name}`, `copy=False`" for name in ("random", "greedy"))
 ONE_THREAD = ", one thread"
 TARGETS = (
     (AEC, "PettingZoo Connect Four", 8.0),
@@ -90,11 +90,12 @@ def compare(peers: dict[str, Measure], repeats: int, seconds: float) -> dict[str
         GAME: works.game_loop(),
         BATCH + ONE_THREAD: works.game_batch(1),
         BATCH: works.game_batch(cores),
+        BATCH + ", with 2 ms between steps": works.game_batch(cores, pause=0.002),
         FILLING + ONE_THREAD: works.filling(1),
         FILLING: works.filling(cores),
         RANDOM: works.vector_view("random"),
         GREEDY: works.vector_view("greedy"),
-        GREEDY + ", `copy=True`": works.vector_view("greedy", copy=True),
+        GREEDY.replace("False", "True"): works.vector_view("greedy", copy=True),
     }
     measures = {name: _ours(work) for name, work in ours.items()} | peers
     rates = _interleaved(measures, repeats, seconds)
@@ -122,7 +123,7 @@ def _bytes_of_a_batch(games: int) -> int:
 
 
 def grow(sizes: list[int], repeats: int, seconds: float) -> dict[str, dict[int, float]]:
-    crews = {"one thread": 1, f"{usable_cores()} threads": usable_cores()}
+    crews = {"one thread": 1, f"up to {usable_cores()} threads": usable_cores()}
     measures = {f"{crew} {size}": _ours(works.game_batch(crews[crew], size)) for size in sizes for crew in crews}
     rates = _interleaved(measures, repeats, seconds)
     medians = {crew: {size: float(np.median(rates[f"{crew} {size}"])) for size in sizes} for crew in crews}
@@ -136,7 +137,8 @@ def grow(sizes: list[int], repeats: int, seconds: float) -> dict[str, dict[int, 
 def main(
     repeats: int = 101, seconds: float = 0.1, largest: int = SIZES[-1], peers: bool = True, plot: Path | None = None
 ) -> None:
-    with _peers() if peers else contextlib.nullcontext({}) as theirs:
+    with contextlib.ExitStack() as stack:
+        theirs = stack.enter_context(_peers()) if peers else {}
         compared = compare(theirs, repeats, seconds)
     grown = grow([size for size in SIZES if size <= largest], repeats, seconds)
     if plot is not None:

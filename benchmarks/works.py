@@ -40,12 +40,20 @@ def game_loop() -> Work:
     return work._replace(bytes_a_move=PLANE_BYTES + BYTES_A_LISTED_ACTION * float(np.mean(listed)))
 
 
-def game_batch(threads: int, games: int = GAMES) -> Work:
+def game_batch(threads: int, games: int = GAMES, pause: float = 0.0) -> Work:
     batch, agent = sg.GameBatch(games, threads=threads), silvergold_agents.load("random")
     # Games that begin together end together. Spread over all their stages, any few steps are a fair sample.
     for ahead in np.linspace(0, games, 44):
         batch.step(agent.act(batch.observations, batch.masks), np.arange(games) < ahead)
-    return stepped(lambda: agent.act(batch.observations, batch.masks), batch.step, games, MOVE_BYTES)
+
+    def choose() -> np.ndarray:
+        end = time.perf_counter() + pause  # as if a network were choosing
+        actions = agent.act(batch.observations, batch.masks)
+        while time.perf_counter() < end:
+            pass
+        return actions
+
+    return stepped(choose, batch.step, games, MOVE_BYTES)
 
 
 def filling(threads: int) -> Work:

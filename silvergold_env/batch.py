@@ -1,6 +1,7 @@
 """Many games, stepped together."""
 
 import math
+import operator
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
@@ -85,6 +86,7 @@ class GameBatch:
         return Crew(many.step_games, math.ceil(len(self) / many.GAMES_A_PART), self._threads, arrays)
 
     def __getstate__(self) -> dict[str, Any]:
+        self._crew.settle()
         return {key: value for key, value in vars(self).items() if key != "_crew"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -209,7 +211,7 @@ class GameBatch:
         return self._copy(self._finished, index)
 
     def _copy(self, games: np.ndarray, index: int) -> Game:
-        record = games[[index]]
+        record = games[[index := operator.index(index)]]
         return Game._of(record, self._rules, None if record["dealt"][0] else self._names[index])
 
     def snapshot(self) -> dict[str, Any]:
@@ -232,6 +234,7 @@ class GameBatch:
         other = self.from_games(games)
         if other.players != self._players:
             raise ValueError(f"the snapshot has {other.players} players, and the batch {self._players}")
+        self._crew.settle()
         self._games[:], self._names, self._rngs[:] = other._games, other._names, rngs
         for name, array in self._arrays.items():
             array[:] = other._arrays[name]

@@ -66,6 +66,11 @@ class Game:
         game._adopt(record, rules, names)
         return game
 
+    @classmethod
+    def _of_bytes(cls, record: bytes | memoryview, rules: Rules, names: positions.SymbolNames) -> Self:
+        """Copying a record field by field, as NumPy does, takes ten times as long as copying its bytes."""
+        return cls._of(np.frombuffer(bytearray(record), GAME), rules, names)
+
     @property
     def rules(self) -> Rules:
         return self._rules
@@ -166,8 +171,7 @@ class Game:
         return words.object_to(self, action, int(mover["land"]), int(mover["free"]))
 
     def clone(self) -> Self:
-        # Copying a record field by field, as NumPy does, takes ten times as long as copying its bytes.
-        return self._of(np.frombuffer(bytearray(self._bytes), GAME), self._rules, self._names)
+        return self._of_bytes(self._bytes, self._rules, self._names)
 
     def to_dict(self) -> dict[str, Any]:
         """The whole game, hidden cards too, as data for JSON."""
@@ -205,7 +209,7 @@ class Game:
         return game
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._of, (self._record.copy(), self._rules, self._names)
+        return self._of_bytes, (bytes(self._bytes), self._rules, self._names)
 
     def __repr__(self) -> str:
         turn = "over" if self.is_over else f"seat {self.to_move} to move"

@@ -97,15 +97,21 @@ class LearnerBatch:
 
     def require_reset(self) -> None:
         if not self._ready:
-            raise gymnasium.error.ResetNeeded("call reset() first, and again after an opponent has failed")
+            raise gymnasium.error.ResetNeeded(
+                "call reset() first, and again after an opponent has failed or a step was cut short"
+            )
 
     def step(self, actions: ArrayLike) -> tuple[np.ndarray, np.ndarray, Endings | None]:
         """Play to the learner's next turn in every game. Returns new arrays: rewards, which games ended, and how."""
         self.require_reset()
         batch = self.batch
         self._show_only_what_is_read()
-        batch.step(actions, None if self._paused is None else ~self._paused)
-        self._ready = False  # if an opponent raises, it is not the learner's turn
+        self._ready = False  # after Ctrl-C, or if an opponent raises, it may not be the learner's turn
+        try:
+            batch.step(actions, None if self._paused is None else ~self._paused)
+        except ValueError:
+            self._ready = True  # a refused step changes nothing
+            raise
         if self._paused is not None:
             batch._show_movers(self._paused)
         rewards, ended, seats = np.zeros(len(batch), np.float32), np.zeros(len(batch), bool), self.seats.copy()

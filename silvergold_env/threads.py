@@ -4,6 +4,7 @@ Kernels release the GIL, so plain threads serve. Numba's own threading layers do
 the other aborts when two Python threads enter it.
 """
 
+import contextlib
 import functools
 import os
 import time
@@ -37,8 +38,10 @@ class Crew:
     """Threads that call `kernel(roster, thread, *arrays)` together, as `engine.sharing` says.
 
     Waking a thread takes about as long as a whole round. So while rounds follow each other closely, the helpers stay
-    in the kernel and watch for the next. When the caller has other work between rounds, they leave it the cores.
+    in the kernel and watch for the next, for about a millisecond. Between rounds that lie further apart, they sleep.
     """
+
+    _latest: memoryview | None = None  # the roster of the crew that ran last
 
     def __init__(self, kernel: Callable[..., None], parts: int, threads: int, arrays: tuple[Any, ...]) -> None:
         self._source, self._parts, self._threads, self._arrays = kernel, parts, threads, arrays
@@ -59,12 +62,16 @@ class Crew:
             self._kernel(self._roster, sharing.LEADER, *self._arrays)
             return
         numbers, pool = self._numbers, _pool()
-        follows_closely = time.perf_counter() - self._rested_since < _SHORT_PAUSE
+        follows_closely = Crew._latest is numbers and time.perf_counter() - self._rested_since < _SHORT_PAUSE
+        if Crew._latest is not None and Crew._latest is not numbers:
+            Crew._latest[sharing.PATIENCE] = sharing.SHORT_WAIT  # another crew's helpers must make room
         numbers[sharing.PATIENCE] = sharing.LONG_WAIT if follows_closely else sharing.SHORT_WAIT
+        Crew._latest = numbers
         for thread in range(1, self._threads):
             if numbers[self._flags + thread] == sharing.ASLEEP or pool is not self._pool:
                 numbers[self._flags + thread] = sharing.AWAKE
-                self._helpers[thread] = pool.submit(self._kernel, self._roster, thread, *self._arrays)
+                with contextlib.suppress(RuntimeError):  # once the main thread has ended, the pool takes no work
+                    self._helpers[thread] = pool.submit(self._kernel, self._roster, thread, *self._arrays)
         self._pool = pool
         self._kernel(self._roster, sharing.LEADER, *self._arrays)
         self.settle()

@@ -15,7 +15,7 @@ BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
     [
         (
             "speed.py --no-peers --repeats 1 --seconds 0.01 --largest 10 --plot speed.png",
-            "| vector view against `greedy` | `Game",
+            "| vector view against `greedy`, `copy=False` | `Game",
         ),
         ("learning.py --seeds 1 --limit 1", "| stock MaskablePPO, `MlpPolicy` | 0.9 against `greedy` | not within"),
         ("memory.py --moves 100000 --steps 20000", "| `silvergold train`"),

@@ -55,7 +55,9 @@ def spread(typing: Any, board: Any, array: Any, start: Any) -> Any:
         copies = builder.bitcast(splat(builder, ir.VectorType(ir.IntType(64), SIDE), args[0]), _BYTES)
         rows = builder.shuffle_vector(copies, copies, _ROW_OF_EACH_CELL)
         is_set = builder.icmp_unsigned("==", builder.and_(rows, _BIT_OF_EACH_CELL), _BIT_OF_EACH_CELL)
-        builder.store(builder.zext(is_set, _BYTES), vector_pointer(context, builder, array, *args[1:], _BYTES), align=1)
+        builder.store(
+            builder.zext(is_set, _BYTES), vector_pointer(context, builder, array, args[1], args[2], _BYTES), align=1
+        )
         return context.get_dummy_value()
 
     return types.void(types.uint64, array, types.intp), generate
@@ -66,7 +68,7 @@ def gather(typing: Any, array: Any, start: Any) -> Any:
     """The board of the non-zero bytes among the 64 from `array[start]` on."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        cells = builder.load(vector_pointer(context, builder, array, *args, _BYTES), align=1)
+        cells = builder.load(vector_pointer(context, builder, array, args[0], args[1], _BYTES), align=1)
         return builder.bitcast(builder.icmp_unsigned("!=", cells, ir.Constant(_BYTES, None)), ir.IntType(CELLS))
 
     return types.uint64(array, types.intp), generate

@@ -15,13 +15,17 @@ import numba
 import numpy as np
 from numba.core import event
 
-from silvergold_env.engine import shortcuts
-
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels never allocate, so reference counting is off: it would cost an atomic operation for every array view.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_ROUTINE_OPTIONS = {**_OPTIONS, **shortcuts.ROUTINE_OPTIONS, "no_cpython_wrapper": True}
+_ROUTINE_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True}
+
+_TAKES_SHORTCUTS = numba.version_info.short <= (0, 68)
+if _TAKES_SHORTCUTS:
+    from silvergold_env.engine import shortcuts
+
+    _ROUTINE_OPTIONS["pipeline_class"] = shortcuts.RoutineCompiler
 
 _KEPT_ALIVE: list[Any] = []  # a dispatcher owns its machine code
 
@@ -73,7 +77,9 @@ def _cached(function: Callable[..., Any], nogil: bool) -> Any:
     dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
     # With nowhere to write, not even the user's cache folder, each process compiles for itself.
     with contextlib.suppress(RuntimeError, AttributeError):
-        shortcuts.enable_caching(dispatcher)
+        dispatcher.enable_caching()
+        if _TAKES_SHORTCUTS:
+            dispatcher._cache.__class__ = shortcuts.LightCache
     return dispatcher
 
 

@@ -18,7 +18,8 @@ NO_ROUND = -1
 # round in which each part was claimed, and then whether each thread is asleep.
 ROUND, PARTS, THREADS, PATIENCE, FINISHED, FIRST_CLAIM = 0, 8, 9, 10, 16, 24
 AWAKE, ASLEEP = range(2)
-SHORT_WAIT, LONG_WAIT = 2_000, 200_000  # looks; the long wait takes about a millisecond
+SHORT_WAIT, LONG_WAIT = 1_000, 100_000  # looks; the long wait takes about a millisecond
+_ROUNDS_A_SHIFT = 1024  # then a helper goes back to Python, which cannot exit while a daemon thread keeps it here
 
 
 def _slot(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -72,10 +73,14 @@ def next_round(roster: np.ndarray, thread: int, round_: int, finished: int) -> i
     """Count this thread's parts as finished, and wait a moment: the leader for the others, a helper for more work."""
     if finished:
         _add(roster, FINISHED, finished)
-    for _ in range(LONG_WAIT if thread == LEADER else roster[PATIENCE]):
-        if thread == LEADER and _look(roster, FINISHED) == round_ * roster[PARTS]:
-            break
-        if thread != LEADER and _look(roster, ROUND) != round_:
+    looks = 0
+    if thread == LEADER:
+        while looks < LONG_WAIT and _look(roster, FINISHED) != round_ * roster[PARTS]:
+            looks += 1
+        return NO_ROUND
+    while looks < _look(roster, PATIENCE) and round_ % _ROUNDS_A_SHIFT != _ROUNDS_A_SHIFT - 1:
+        if _look(roster, ROUND) != round_:
             return _look(roster, ROUND)
+        looks += 1
     _raise_to(roster, FIRST_CLAIM + roster[PARTS] + thread, ASLEEP)
     return NO_ROUND

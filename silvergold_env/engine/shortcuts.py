@@ -1,18 +1,15 @@
 """Work that Numba does and our kernels do not need. This is the one module that reaches into Numba's internals.
 
-A release of Numba that it has not been tested with gets none of it, and is only slower to compile and to start.
+`compiler` leaves it out under a newer Numba than it was tested with, which is then slower to compile and to start.
 """
 
 from types import SimpleNamespace
 from typing import Any
 
-import numba
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.runtime import rtsys
-
-NEWEST_TESTED = (0, 68)
 
 
 class _Unfinished(JITCodeLibrary):
@@ -31,7 +28,7 @@ class _Unfinished(JITCodeLibrary):
         return 0
 
 
-class _RoutineCompiler(Compiler):
+class RoutineCompiler(Compiler):
     """Numba would optimise a routine and make machine code of it, and then again inside each caller, at every level."""
 
     def compile_extra(self, function: Any) -> Any:
@@ -39,20 +36,10 @@ class _RoutineCompiler(Compiler):
         return super().compile_extra(function)
 
 
-class _LightCache(FunctionCache):
+class LightCache(FunctionCache):
     """Numba would ready its whole compiler, SciPy included, before it loads machine code: half a second."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
-
-
-ARE_TAKEN = numba.version_info.short <= NEWEST_TESTED
-ROUTINE_OPTIONS: dict[str, Any] = {"pipeline_class": _RoutineCompiler} if ARE_TAKEN else {}
-
-
-def enable_caching(dispatcher: Any) -> None:
-    dispatcher.enable_caching()
-    if ARE_TAKEN:
-        dispatcher._cache.__class__ = _LightCache

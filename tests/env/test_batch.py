@@ -5,6 +5,8 @@ import hashlib
 import json
 import multiprocessing
 import pickle
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -223,3 +225,25 @@ def test_from_games_copies_them_and_deals_by_the_rules_afterwards():
 def test_from_games_refuses_what_cannot_be_stepped_together(games, message):
     with pytest.raises(ValueError, match=message):
         sg.GameBatch.from_games(games())
+
+
+def test_a_game_is_copied_by_one_number_only():
+    with pytest.raises(TypeError):
+        sg.GameBatch(2).game(np.array([0]))
+
+
+@pytest.mark.parametrize(("is_daemon", "steps", "printed"), [(True, 10**9, ""), (False, 500, "finished")])
+def test_python_exits_cleanly_while_another_thread_steps_a_batch(is_daemon, steps, printed):
+    program = f"""
+import threading, silvergold_env as sg
+batch, started = sg.GameBatch(512, threads=2), threading.Event()
+def play():
+    for _ in range({steps}):
+        batch.step(batch.masks.argmax(axis=1))
+        started.set()
+    print("finished", end="")
+threading.Thread(target=play, daemon={is_daemon}).start()
+started.wait()
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=300)
+    assert (done.returncode, done.stdout) == (0, printed), done.stderr

@@ -49,3 +49,24 @@ def test_an_install_with_nowhere_to_write_still_plays(package, tmp_path):
     deal, _ = deal_with(package, HOME=str(blocked), XDG_CACHE_HOME=str(blocked))
     assert str(sg.Game(seed=0).to_dict()) in deal
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+@pytest.mark.slow
+def test_under_a_newer_numba_the_engine_plays_without_its_shortcuts(package):
+    compiler = package / "engine/compiler.py"
+    compiler.write_text(compiler.read_text().replace("numba.version_info.short <=", "(9, 9) <="))
+    (package / "engine/shortcuts.py").unlink()
+    assert str(sg.Game(seed=0).to_dict()) in deal_with(package)[0]
+
+
+def test_bounds_checks_see_a_vector_that_ends_past_its_array():
+    program = """
+import numba, numpy as np
+from silvergold_env.engine.lanes import load, total
+numba.njit(lambda numbers: total(load(numbers, 1)))(np.zeros(8, np.int64))
+"""
+    variables = os.environ | {"NUMBA_BOUNDSCHECK": "1"}
+    assert (
+        "IndexError"
+        in subprocess.run([sys.executable, "-c", program], env=variables, capture_output=True, text=True).stderr
+    )

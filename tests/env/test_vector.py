@@ -178,3 +178,13 @@ def test_it_renders_a_frame_for_each_game():
     first, second = envs.render()
     assert first.shape == second.shape
     assert (first != second).any()
+
+
+@pytest.mark.filterwarnings("error::silvergold_env.ForfeitWarning")
+def test_a_step_that_is_cut_short_needs_a_reset():
+    envs = make(2)
+    legal = envs.reset(seed=0)[1]["action_mask"].argmax(axis=1)
+    with pytest.raises(sg.ForfeitWarning):
+        envs.step([legal[0], sg.encode_action(0, 0, 63)])
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        envs.step(legal)
