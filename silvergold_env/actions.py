@@ -3,6 +3,8 @@
 import operator
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from silvergold_env import fields
 from silvergold_env.engine.bits import CELLS, SIDE
 from silvergold_env.engine.records import ACTIONS, ORIENTATIONS, SLOTS, STRIKE
@@ -30,7 +32,7 @@ def read_action(action: Any) -> int:
     if type(action) is int and 0 <= action < ACTIONS:
         return action
     try:
-        number = -1 if isinstance(action, bool) else operator.index(action)
+        number = -1 if isinstance(action, bool | np.bool) else operator.index(action)
     except TypeError:
         number = -1
     if not 0 <= number < ACTIONS:

@@ -146,7 +146,10 @@ def read_json(path: PathLike) -> Any:
 
 def read_yaml(path: PathLike) -> Any:
     with within(path):
-        return parse_yaml(decode(read_bytes(path, MAX_TEXT_BYTES)))
+        text = decode(read_bytes(path, MAX_TEXT_BYTES))
+        if not text.strip():  # as a failed save leaves it
+            raise ValueError("it is empty; for every default, write {}")
+        return parse_yaml(text)
 
 
 def _replace(partial: Path, path: Path) -> None:

@@ -24,6 +24,7 @@ from silvergold_env.shapes import SHAPES, read_drawing, read_island
 VERSION = 0
 SYMBOLS = {"star": 3, "triangle": 4, "square": 5, "circle": 6, "diamond": 7, "moon": 8, "heart": 9, "crown": 10}
 _LAND = 54
+_MAY_BE_NULL = ("shapes", "land", "islands")
 _GOALS: dict[str, Any] = {"cover": SYMBOLS, "collect": (1, 2, 2, 3, 3)}
 _DECKS = {
     "cover": dict(zip(SHAPES, (3, 4, 5, 4, 6, 5, 5, 5, 3, 3, 3, 2, 2), strict=True)),
@@ -131,7 +132,10 @@ class Rules:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Rules":
         given = fields.keyed(data, "the rules", (field.name for field in dataclasses.fields(cls)))
-        return cls(**{key: value for key, value in given.items() if value is not None})
+        for key, value in given.items():
+            if value is None and key not in _MAY_BE_NULL:
+                raise ValueError(f"{key} has no value: give one, or leave the key out for its default")
+        return cls(**given)
 
     @classmethod
     def load(cls, rules: "RulesLike") -> "Rules":

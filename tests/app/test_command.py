@@ -49,8 +49,11 @@ def test_output_survives_a_cp1252_pipe(tmp_path, arguments, status, shown):
 
 
 def test_the_arenas_json_of_format_1_is_still_what_it_prints(tmp_path):
-    printed = json.loads(silvergold(tmp_path, "arena", "greedy", "random", "--games=4", "--workers=1", "--json").stdout)
-    stored = json.loads((FORMATS / "arena-1.json").read_text())
+    def read(text):
+        return json.loads(text, parse_float=lambda number: round(float(number), 6))  # SciPy's last digits vary
+
+    printed = read(silvergold(tmp_path, "arena", "greedy", "random", "--games=4", "--workers=1", "--json").stdout)
+    stored = read((FORMATS / "arena-1.json").read_text())
     assert printed | {"timings": None} == stored | {"timings": None}
 
 

@@ -161,3 +161,10 @@ def test_the_table_must_suit_the_rules():
         sg.Game(3, sg.Rules(deck={"I2": 14}))
     with pytest.raises(ValueError, match="first_player is seat 2, but the seats are 0 to 1"):
         sg.Game(2, sg.Rules(first_player=2))
+
+
+@pytest.mark.parametrize(("text", "cause"), [("\n", "it is empty"), ("land: 54\nhand_rule:", "hand_rule has no value")])
+def test_a_file_that_is_cut_short_is_not_taken_for_the_defaults(text, cause, tmp_path):
+    (tmp_path / "rules.yaml").write_text(text)
+    with pytest.raises(ValueError, match=f"rules.yaml: {cause}"):
+        sg.Rules.load(tmp_path / "rules.yaml")
