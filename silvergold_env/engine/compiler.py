@@ -103,7 +103,8 @@ def _source(module: str) -> bytes:
 @functools.cache
 def _our_imports(module: str) -> list[str]:
     names = []
-    head = re.split(rb"\n(?:@|def |class )", _source(module), maxsplit=1)[0]  # parsing the rest would slow every start
+    # Imports stand above the first function or class, and parsing the rest would slow every start.
+    head = re.split(rb"(?:\r?\n){3}(?:@|def |class )", _source(module), maxsplit=1)[0]
     for statement in ast.parse(head).body:
         if isinstance(statement, ast.Import):
             names += [alias.name for alias in statement.names]
