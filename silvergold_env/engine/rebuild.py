@@ -14,9 +14,9 @@ from silvergold_env.engine.deal import shuffle_deck
 from silvergold_env.engine.lanes import LANES, load, total
 from silvergold_env.engine.observe import list_actions
 from silvergold_env.engine.records import (
-    COLLECT,
-    DRAWN_ONLY,
     DRAWN_SLOT,
+    GOAL_RULES,
+    HAND_RULES,
     HAND_SIZE,
     MAX_CARDS,
     MAX_COUNT,
@@ -66,8 +66,8 @@ def read_observation(planes: np.ndarray, game: Record) -> None:
     table = planes[players * layout.PLANES_PER_SEAT + layout.SHARED_COUNTS].flat
     game.players = players
     game.dealt = False
-    game.goal_rule = _within(table[layout.GOAL_RULE], widened(COLLECT))
-    game.hand_rule = _within(table[layout.HAND_RULE], widened(DRAWN_ONLY))
+    game.goal_rule = _within(table[layout.GOAL_RULE], len(GOAL_RULES) - 1)
+    game.hand_rule = _within(table[layout.HAND_RULE], len(HAND_RULES) - 1)
     game.to_move = _within(table[layout.TO_MOVE], players - 1)
     game.finisher = _within(table[layout.FINISHER], players) - 1
     game.drawn = _within(table[layout.SLOT_CARD + DRAWN_SLOT], widened(MAX_SHAPES)) - 1
