@@ -127,8 +127,9 @@ class LearnerBatch:
                 break
             self._opponents.move(batch, self.seats, waiting)
         endings = self._endings(ended.nonzero()[0], seats, rewards)
-        self._paused = ended.copy() if endings is not None and self._pause else None
+        self._paused = None
         if endings is not None and self._pause:
+            self._paused = ended.copy()
             # Covering the new games' rows saves a copy of the whole batch.
             finished = batch._finished, batch._cards, endings.rows, endings.seats
             seated.show_endings(*finished, batch.observations, batch.masks)

@@ -66,7 +66,7 @@ def oriented(drawing: str, orientation: int) -> np.ndarray:
     return np.rot90(grid[:, ::-1] if orientation >= 4 else grid, -(orientation % 4))
 
 
-def orientation_of(drawing: str, grid: np.ndarray) -> int:
+def lowest_orientation(drawing: str, grid: np.ndarray) -> int:
     """The lowest orientation in which a drawing is this grid. Actions use no other."""
     return next(each for each in range(ORIENTATIONS) if np.array_equal(oriented(drawing, each), grid))
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from silvergold_env.actions import Placement, decode_action, encode_action
 from silvergold_env.engine.bits import SIDE
 from silvergold_env.engine.records import DRAWN_SLOT
-from silvergold_env.shapes import CELL_NAMES, corner_cells, orientation_of, oriented
+from silvergold_env.shapes import CELL_NAMES, corner_cells, lowest_orientation, oriented
 
 if TYPE_CHECKING:
     from silvergold_env.game import Game
@@ -86,6 +86,6 @@ def object_to(game: "Game", action: int, land: int, free: int) -> Objection:
             if not allowed >> cell & 1:
                 return _objection(kind, cell)
     drawing = game.rules.cards[card]
-    lowest = orientation_of(drawing, oriented(drawing, placement.orientation))
+    lowest = lowest_orientation(drawing, oriented(drawing, placement.orientation))
     same = encode_action(placement.slot, lowest, placement.position)
     return _objection("repeats_orientation", action=same) if game.action_mask()[same] else _objection("not_touching")

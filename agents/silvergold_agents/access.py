@@ -8,7 +8,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from silvergold_agents.outlook import ODDS_BITS
-from silvergold_env.engine.bits import CELLS, EMPTY, Board, spread
+from silvergold_env.engine.bits import CELLS, EMPTY, Board, cell_flags, spread
 from silvergold_env.engine.compiler import routine
 from silvergold_env.engine.lanes import splat, vector_pointer
 from silvergold_env.engine.records import HAND_SIZE, NO_CARD, Record
@@ -27,8 +27,7 @@ def _add_where(typing: Any, plane: Any, board: Any, amount: Any) -> Any:
         place = vector_pointer(context, builder, plane, args[0], context.get_constant(types.intp, 0), vector)
         before = builder.load(place, align=1)
         after = builder.add(before, splat(builder, vector, builder.trunc(args[2], ir.IntType(8))))
-        chosen = builder.bitcast(args[1], ir.VectorType(ir.IntType(1), CELLS))
-        builder.store(builder.select(chosen, after, before), place, align=1)
+        builder.store(builder.select(cell_flags(builder, args[1]), after, before), place, align=1)
         return context.get_dummy_value()
 
     return types.void(plane, types.uint64, types.int64), generate

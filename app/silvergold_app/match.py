@@ -25,21 +25,24 @@ class Seat(NamedTuple):
         return self.name or f"Player {number + 1}"
 
 
-_USUAL_OTHERS = (Seat(FIRST_OPPONENT, person=False),)
+def seats_for(players: int, others: Sequence[Seat]) -> list[Seat]:
+    """A person, and then `others` over and over, or the first opponent if there are none."""
+    following = itertools.cycle(others or [Seat(FIRST_OPPONENT, person=False)])
+    return [Seat(), *itertools.islice(following, players - 1)]
 
 
-def read_replay(data: Any, others: Sequence[Seat] = _USUAL_OTHERS) -> Replay:
+def read_replay(data: Any, others: Sequence[Seat] = ()) -> Replay:
     """A replay as it is, or a typed position as a game in which a person is to move and `others` follow in turn."""
     if {"start", "actions"} & set(fields.mapping(data, "a saved game")):
         return Replay.from_dict(data)
     game = Game.from_dict(data)
-    in_turn = [Seat(), *itertools.islice(itertools.cycle(others), game.players - 1)]
+    in_turn = seats_for(game.players, others)
     seats = [in_turn[(number - game.to_move) % game.players] for number in range(game.players)]
     names = [seat.title(number) for number, seat in enumerate(seats)]
     return Replay(game, [], names, {"people": [number for number, seat in enumerate(seats) if seat.person]})
 
 
-def load_replay(path: files.PathLike, others: Sequence[Seat] = _USUAL_OTHERS) -> Replay:
+def load_replay(path: files.PathLike, others: Sequence[Seat] = ()) -> Replay:
     data = files.read_json(path)
     with fields.within(path):
         return read_replay(data, others)

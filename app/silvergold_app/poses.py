@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from silvergold_env.engine.records import ORIENTATIONS
-from silvergold_env.shapes import corner_cells, orientation_of, oriented
+from silvergold_env.shapes import corner_cells, lowest_orientation, oriented
 
 
 class Pose(NamedTuple):
@@ -22,12 +22,12 @@ def poses(drawing: str) -> dict[int, Pose]:
     """Each different pose of a drawing, by the orientation that actions use for it."""
     grids = [oriented(drawing, orientation) for orientation in range(ORIENTATIONS)]
     return {
-        orientation_of(drawing, grid): Pose(
+        lowest_orientation(drawing, grid): Pose(
             corner_cells(grid),
             len(grid),
             len(grid[0]),
-            orientation_of(drawing, np.rot90(grid, -1)),
-            orientation_of(drawing, grid[:, ::-1]),
+            lowest_orientation(drawing, np.rot90(grid, -1)),
+            lowest_orientation(drawing, grid[:, ::-1]),
         )
         for grid in grids
     }

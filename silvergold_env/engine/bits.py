@@ -43,21 +43,24 @@ def lowest_cell(typing: Any, board: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, signature, args: builder.cttz(args[0], defined_for_zero)
 
 
+def cell_flags(builder: Any, board: Any) -> Any:
+    """The LLVM vector of a board's 64 cells: each row's byte is copied to its eight cells, and each tests its own bit.
+
+    LLVM has a shorter way to say that, a cast to 64 single bits, but without AVX-512 it may then move the bits one by
+    one, which takes 30 times as long.
+    """
+    copies = builder.bitcast(splat(builder, ir.VectorType(ir.IntType(64), SIDE), board), _BYTES)
+    rows = builder.shuffle_vector(copies, copies, _ROW_OF_EACH_CELL)
+    return builder.icmp_unsigned("==", builder.and_(rows, _BIT_OF_EACH_CELL), _BIT_OF_EACH_CELL)
+
+
 @intrinsic
 def spread(typing: Any, board: Any, array: Any, start: Any) -> Any:
-    """Write a board as 64 bytes of 0 or 1 from `array[start]` on; the array is read as if it were flat.
-
-    Each row's byte is copied to its eight cells, and each cell keeps its own bit. LLVM has a shorter way to say that, a
-    cast to 64 single bits, but without AVX-512 it may then move the bits one by one, which takes 30 times as long.
-    """
+    """Write a board as 64 bytes of 0 or 1 from `array[start]` on; the array is read as if it were flat."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        copies = builder.bitcast(splat(builder, ir.VectorType(ir.IntType(64), SIDE), args[0]), _BYTES)
-        rows = builder.shuffle_vector(copies, copies, _ROW_OF_EACH_CELL)
-        is_set = builder.icmp_unsigned("==", builder.and_(rows, _BIT_OF_EACH_CELL), _BIT_OF_EACH_CELL)
-        builder.store(
-            builder.zext(is_set, _BYTES), vector_pointer(context, builder, array, args[1], args[2], _BYTES), align=1
-        )
+        cells = builder.zext(cell_flags(builder, args[0]), _BYTES)
+        builder.store(cells, vector_pointer(context, builder, array, args[1], args[2], _BYTES), align=1)
         return context.get_dummy_value()
 
     return types.void(types.uint64, array, types.intp), generate

@@ -142,7 +142,5 @@ class RunFolder:
         )
         try:
             files.write_atomically(self.metrics, text.getvalue())
-        except (
-            PermissionError
-        ) as error:  # on Windows, while a spreadsheet has it open; the checkpoint holds the rows too
+        except PermissionError as error:  # on Windows, while a spreadsheet has it open; checkpoints hold the rows too
             warnings.warn(f"{self.metrics} is not up to date: {error.strerror}", stacklevel=1)

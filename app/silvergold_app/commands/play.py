@@ -1,6 +1,5 @@
 """`silvergold play`."""
 
-import itertools
 from pathlib import Path
 from typing import Annotated
 
@@ -40,16 +39,15 @@ def play(
     if not terminal:
         extras.require("play", "playing in the browser")
 
-    from silvergold_app.match import Match, Seat, load_replay
-    from silvergold_app.roster import FIRST_OPPONENT, Roster, agent_named
+    from silvergold_app.match import Match, Seat, load_replay, seats_for
+    from silvergold_app.roster import Roster, agent_named
 
     others = [Seat() if fields.match(name, [PERSON]) else Seat(agent_named(name), False) for name in opponent or []]
     if len(others) >= (players or MAX_PLAYERS) > 0:
         raise ValueError(f"too many opponents: {players or MAX_PLAYERS} seat(s) cannot hold you and {len(others)} more")
-    others = others or [Seat(FIRST_OPPONENT, person=False)]
     chosen_rules, first_seed = Rules.load(rules), None if seed is None else read_seed(seed)
-    count = chosen_rules.check_players(len(others) + 1 if players is None else players)
-    seats = [Seat(), *itertools.islice(itertools.cycle(others), count - 1)]
+    count = chosen_rules.check_players(max(len(others), 1) + 1 if players is None else players)
+    seats = seats_for(count, others)
     agents = [seat.name for seat in others if not seat.person]
     roster = Roster(agents)
     loaded = Match.from_replay(roster, load_replay(load, others)) if load else None

@@ -15,7 +15,7 @@ from fastapi.staticfiles import StaticFiles
 
 from silvergold_app import coach
 from silvergold_app.match import Match, Seat, read_replay
-from silvergold_app.roster import FIRST_OPPONENT, Roster
+from silvergold_app.roster import Roster
 from silvergold_app.web import guards, views
 from silvergold_app.web.store import Store
 from silvergold_app.web.views import View
@@ -113,8 +113,7 @@ def new_game(offer: Offered, body: Body) -> View:
 
 @api.post("/games/file")
 def load_game(offer: Offered, body: Body) -> View:
-    others = offer.seats[1:] or [Seat(FIRST_OPPONENT, person=False)]
-    return _open(offer, Match.from_replay(offer.roster, read_replay(body, others)))
+    return _open(offer, Match.from_replay(offer.roster, read_replay(body, offer.seats[1:])))
 
 
 @api.get("/games/{key}")
