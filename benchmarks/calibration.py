@@ -17,8 +17,8 @@ import silvergold_agents
 import silvergold_env as sg
 from silvergold_agents import Agent, Analyst
 from silvergold_agents.arena import mean_interval, play_games, shares
-from silvergold_agents.loading import model_of
-from silvergold_agents.master.agent import MasterAgent
+from silvergold_agents.players.master import MasterAgent
+from silvergold_agents.registry import model_of
 
 TENTHS = 10
 

@@ -59,7 +59,7 @@ def _share(agent: Any, opponent: str, purpose: str) -> Any:
     from silvergold_agents.arena.games import play_deals
     from silvergold_agents.arena.intervals import share_interval
     from silvergold_env import evaluation_seeds
-    from silvergold_env.shares import shares
+    from silvergold_env.game.shares import shares
 
     scores = play_deals([agent, load(opponent)], evaluation_seeds(DEALS, purpose=purpose))
     return share_interval(shares(scores)[..., 0])
@@ -67,7 +67,7 @@ def _share(agent: Any, opponent: str, purpose: str) -> Any:
 
 def _ours(name: str, watch: _Watch, seed: int) -> None:
     """The learner of `silvergold train`, with a shipped config, measured after every rollout."""
-    from silvergold_training.run import Config, Learner, own_torch_state
+    from silvergold_training.run.loop import Config, Learner, own_torch_state
 
     config = Config.load(name).changed({"seed": seed})
     with own_torch_state(config.threads):

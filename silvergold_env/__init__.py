@@ -3,19 +3,19 @@
 import gymnasium
 import pettingzoo
 
-from silvergold_env.actions import Placement, cell_name, cell_number, decode_action, encode_action
-from silvergold_env.aec import SilverGoldEnv, env, parallel_env
-from silvergold_env.batch import GameBatch
-from silvergold_env.engine.layout import SEAT_TABLE, SHARED_TABLE, observation_planes, state_planes
-from silvergold_env.engine.records import ACTIONS, STRIKE
-from silvergold_env.game import Game
-from silvergold_env.options import ForfeitWarning, observation_space, state_space
-from silvergold_env.replay import Replay
-from silvergold_env.rules import PRESETS, Rules
-from silvergold_env.seeds import evaluation_seeds
-from silvergold_env.single_agent import SilverGoldGymEnv
-from silvergold_env.vector import SilverGoldVectorEnv
-from silvergold_env.words import Objection
+from silvergold_env.engine.observation.layout import SEAT_TABLE, SHARED_TABLE, observation_planes, state_planes
+from silvergold_env.engine.state import ACTIONS, STRIKE
+from silvergold_env.envs.aec import SilverGoldEnv, env, parallel_env
+from silvergold_env.envs.single_agent import SilverGoldGymEnv
+from silvergold_env.envs.vector import SilverGoldVectorEnv
+from silvergold_env.game.actions import Placement, cell_name, cell_number, decode_action, encode_action
+from silvergold_env.game.batch import GameBatch
+from silvergold_env.game.game import Game
+from silvergold_env.game.options import ForfeitWarning, observation_space, state_space
+from silvergold_env.game.replay import Replay
+from silvergold_env.game.rules import PRESETS, Rules
+from silvergold_env.game.seeds import evaluation_seeds
+from silvergold_env.game.words import Objection
 
 __version__ = "0.1.0"
 

@@ -8,14 +8,14 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from silvergold_env import extras
-from silvergold_env.engine.records import ACTIONS
-from silvergold_env.game import Game
-from silvergold_env.learner import LearnerBatch
-from silvergold_env.opponents import OpponentLike
-from silvergold_env.options import observation_space
-from silvergold_env.rules import RulesLike
-from silvergold_env.seeds import read_seed
+from silvergold_env.engine.state import ACTIONS
+from silvergold_env.envs.learner import LearnerBatch
+from silvergold_env.envs.opponents import OpponentLike
+from silvergold_env.game.game import Game
+from silvergold_env.game.options import observation_space
+from silvergold_env.game.rules import RulesLike
+from silvergold_env.game.seeds import read_seed
+from silvergold_env.io import extras
 
 extras.require("train", __name__, only="stable_baselines3")
 

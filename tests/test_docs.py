@@ -12,8 +12,8 @@ import nbformat
 import pytest
 
 import silvergold_env as sg
-from silvergold_env import files
-from silvergold_env.engine import layout
+from silvergold_env.engine.observation import layout
+from silvergold_env.io import files
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -38,9 +38,9 @@ def test_a_package_imports_only_those_above_it(package):
     assert "silvergold_env" in imported and imported.isdisjoint(below)
 
 
-def test_only_the_networks_module_of_the_bare_install_imports_torch():
+def test_only_the_networks_of_the_bare_install_import_torch():
     files = [*LAYERS["silvergold_env"].rglob("*.py"), *LAYERS["silvergold_agents"].rglob("*.py")]
-    assert [file.name for file in files if "torch" in imports_of(file)] == ["network.py"]
+    assert {file.parent.name for file in files if "torch" in imports_of(file)} == {"networks"}
 
 
 def test_setup_lists_every_package():

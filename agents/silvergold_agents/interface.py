@@ -5,8 +5,8 @@ from typing import NamedTuple, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from silvergold_env.engine.layout import OBSERVATION_SHAPES
-from silvergold_env.engine.records import ACTIONS
+from silvergold_env.engine.observation.layout import OBSERVATION_SHAPES
+from silvergold_env.engine.state import ACTIONS
 
 
 class UntrainedRulesWarning(UserWarning):

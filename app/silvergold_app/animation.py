@@ -5,7 +5,8 @@ import io
 from PIL import Image
 
 from silvergold_app.match import display_names, seats_of
-from silvergold_env import Replay, files
+from silvergold_env import Replay
+from silvergold_env.io import files
 from silvergold_env.render import picture
 
 _MOVE_MS, _END_MS = 700, 3500

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple, Self
 from silvergold_agents.interface import Agent
 from silvergold_app.moves import Move, must_strike, try_move
 from silvergold_app.roster import FIRST_OPPONENT, Roster, level_of
-from silvergold_env import Game, Replay, Rules, fields, files
-from silvergold_env.seeds import agent_seed, derive_seed, read_seed
+from silvergold_env import Game, Replay, Rules
+from silvergold_env.game.seeds import agent_seed, derive_seed, read_seed
+from silvergold_env.io import fields, files
 
 _HIGHEST_COUNT = 2**32  # well short of where a browser begins to round
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from silvergold_env import STRIKE, Game, decode_action
-from silvergold_env.engine.records import DRAWN_SLOT
-from silvergold_env.words import card_of
+from silvergold_env.engine.state import DRAWN_SLOT
+from silvergold_env.game.words import card_of
 
 
 class Move(NamedTuple):

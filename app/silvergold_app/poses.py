@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from silvergold_env.engine.records import ORIENTATIONS
-from silvergold_env.shapes import corner_cells, lowest_orientation, oriented
+from silvergold_env.engine.state import ORIENTATIONS
+from silvergold_env.game.shapes import corner_cells, lowest_orientation, oriented
 
 
 class Pose(NamedTuple):

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 from typing import cast
 
 from silvergold_agents.interface import Agent, Analyst
-from silvergold_agents.loading import resolve
-from silvergold_env import Game, fields
+from silvergold_agents.registry import resolve
+from silvergold_env import Game
+from silvergold_env.io import fields
 
 LEVELS = {"easy": "greedy", "medium": "casual", "hard": "ppo", "master": "master"}
 FIRST_OPPONENT = LEVELS["medium"]

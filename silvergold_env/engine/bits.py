@@ -11,8 +11,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from silvergold_env.engine.compiler import routine
-from silvergold_env.engine.lanes import splat, vector_pointer
+from silvergold_env.engine.jit.compiler import routine
+from silvergold_env.engine.jit.simd import splat, vector_pointer
 
 Board: TypeAlias = Any
 

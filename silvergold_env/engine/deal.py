@@ -18,9 +18,9 @@ from silvergold_env.engine.bits import (
     scratch,
     without_lowest,
 )
-from silvergold_env.engine.compiler import inlined, routine, widened
-from silvergold_env.engine.records import COVER, HAND_SIZE, MAX_GOALS, MAX_SHAPES, NO_CARD, NOBODY, Record
+from silvergold_env.engine.jit.compiler import inlined, routine, widened
 from silvergold_env.engine.rng import below, mix, pick_to_front
+from silvergold_env.engine.state import COVER, HAND_SIZE, MAX_GOALS, MAX_SHAPES, NO_CARD, NOBODY, Record
 from silvergold_env.engine.turn import begin_turn, take_top_card
 
 

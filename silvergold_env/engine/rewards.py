@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from silvergold_env.engine.compiler import inlined, routine
-from silvergold_env.engine.lanes import load, total
-from silvergold_env.engine.records import SCORE, Record
+from silvergold_env.engine.jit.compiler import inlined, routine
+from silvergold_env.engine.jit.simd import load, total
+from silvergold_env.engine.state import SCORE, Record
 from silvergold_env.engine.turn import is_over, play
 
 

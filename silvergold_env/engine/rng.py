@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from silvergold_env.engine.compiler import inlined, routine, widened
+from silvergold_env.engine.jit.compiler import inlined, routine, widened
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)

@@ -14,9 +14,9 @@ from silvergold_env.engine.bits import (
     moved_left,
     moved_up,
 )
-from silvergold_env.engine.compiler import inlined, routine, widened
-from silvergold_env.engine.lanes import Lanes, count_each, each, lanes_in_use, load, store, total, where_any
-from silvergold_env.engine.records import (
+from silvergold_env.engine.jit.compiler import inlined, routine, widened
+from silvergold_env.engine.jit.simd import Lanes, count_each, each, lanes_in_use, load, store, total, where_any
+from silvergold_env.engine.state import (
     CHOOSE,
     COVER,
     DRAWN_ONLY,

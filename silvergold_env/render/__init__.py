@@ -8,9 +8,9 @@ import gymnasium
 import numpy as np
 from PIL import Image
 
-from silvergold_env import fields
-from silvergold_env.game import Game
-from silvergold_env.options import RENDER_MODES
+from silvergold_env.game.game import Game
+from silvergold_env.game.options import RENDER_MODES
+from silvergold_env.io import fields
 from silvergold_env.render.painting import paint
 from silvergold_env.render.scene import read_scene
 from silvergold_env.render.writing import write

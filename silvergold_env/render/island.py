@@ -6,6 +6,9 @@ import math
 from PIL import Image, ImageDraw
 
 from silvergold_env.engine.bits import CELLS, SIDE
+from silvergold_env.game.rules import SYMBOLS
+from silvergold_env.game.shapes import CELL_NAMES, GOAL_LETTERS
+from silvergold_env.game.shapes import SEA as SEA_MARK
 from silvergold_env.render import glyphs, stencils
 from silvergold_env.render.canvas import (
     COAST,
@@ -23,9 +26,6 @@ from silvergold_env.render.canvas import (
     Canvas,
 )
 from silvergold_env.render.scene import Seat
-from silvergold_env.rules import SYMBOLS
-from silvergold_env.shapes import CELL_NAMES, GOAL_LETTERS
-from silvergold_env.shapes import SEA as SEA_MARK
 
 CELL, SHORE = 40, 8
 SIZE = SIDE * CELL + 2 * SHORE

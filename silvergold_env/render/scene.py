@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from silvergold_env import fields
-from silvergold_env.engine import single
 from silvergold_env.engine.bits import CELLS
-from silvergold_env.game import Game
-from silvergold_env.shapes import CELL_NAMES
+from silvergold_env.engine.kernels import one_game
+from silvergold_env.game.game import Game
+from silvergold_env.game.shapes import CELL_NAMES
+from silvergold_env.io import fields
 
 
 class Card(NamedTuple):
@@ -26,7 +26,7 @@ class Goal(NamedTuple):
 
     @property
     def points(self) -> int:
-        return single.goal_points(self.number, self.progress)
+        return one_game.goal_points(self.number, self.progress)
 
 
 class Seat(NamedTuple):

@@ -6,9 +6,9 @@ from itertools import zip_longest
 from rich.cells import cell_len, set_cell_size
 
 from silvergold_env.engine.bits import SIDE
+from silvergold_env.game.rules import SYMBOLS
+from silvergold_env.game.shapes import CELL_NAMES, GOAL_LETTERS
 from silvergold_env.render.scene import FACE_DOWN, Card, Goal, Scene, Seat
-from silvergold_env.rules import SYMBOLS
-from silvergold_env.shapes import CELL_NAMES, GOAL_LETTERS
 
 _MARKS = dict(zip(SYMBOLS, "*^=o%(vW", strict=True))
 _COVERED, _HIGHLIGHTED = "#", "@"

@@ -8,8 +8,8 @@ import pytest
 import silvergold_env as sg
 from contestants import DiesOnce
 from silvergold_agents.arena import AgentError, play_match, workers
-from silvergold_agents.network import PlacementNetwork
-from silvergold_training.policy import model_file
+from silvergold_agents.networks.placement import PlacementNetwork
+from silvergold_training.sb3.policies import model_file
 
 AGENTS = ["greedy", "random", "heuristic"]
 GAMES = 60

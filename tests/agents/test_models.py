@@ -13,9 +13,9 @@ import silvergold_agents
 import silvergold_env as sg
 from silvergold_agents import UntrainedRulesWarning
 from silvergold_agents.arena import play_deals, play_match, shares
-from silvergold_agents.loading import model_of
-from silvergold_agents.master.agent import MasterAgent
-from silvergold_agents.models import read_tensors, write_tensors
+from silvergold_agents.model_file import read_tensors, write_tensors
+from silvergold_agents.players.master import MasterAgent
+from silvergold_agents.registry import model_of
 from tabletop import PLAYERS
 
 SHIPPED = Path(silvergold_agents.__file__).with_name("weights")

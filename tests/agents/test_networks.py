@@ -5,14 +5,14 @@ from torch.nn import functional
 
 import silvergold_agents
 import silvergold_env as sg
-from silvergold_agents.loading import model_of
-from silvergold_agents.master.agent import value_turn
-from silvergold_agents.master.value import POINTS_SCALE, POOL_SCALE, new_prospects, pack_weights
-from silvergold_agents.network import PlacementNetwork, set_weights, sum_bags, weights_of
-from silvergold_agents.outlook import COUNTS
-from silvergold_agents.placement.forward import PlacementForward
-from silvergold_agents.placement.inputs import CARD_KEYS, Settings, encode
-from silvergold_env.tables import card_table
+from silvergold_agents.features.counts import COUNTS
+from silvergold_agents.features.placement_v0 import CARD_KEYS, Settings, encode
+from silvergold_agents.networks.afterstate import POINTS_SCALE, POOL_SCALE, new_prospects, pack_weights
+from silvergold_agents.networks.placement import PlacementNetwork, set_weights, sum_bags, weights_of
+from silvergold_agents.networks.placement_numpy import PlacementForward
+from silvergold_agents.players.master import value_turn
+from silvergold_agents.registry import model_of
+from silvergold_env.game.lookup_tables import card_table
 from silvergold_training.afterstate import experience
 from silvergold_training.afterstate.network import PoolIslands, ValueNetwork
 from tabletop import PLAYERS, after, covering, player, position, typed_game

@@ -8,7 +8,7 @@ import pytest
 
 import silvergold_env as sg
 from silvergold_app.roster import LEVELS
-from silvergold_env import files
+from silvergold_env.io import files
 from tabletop import covering, player, position
 from tavern import SHORT_RULES, deal, first_action, ok, play_on, play_out, saved, send, server
 

@@ -18,10 +18,10 @@ import silvergold_env as sg
 from silvergold_app import cli
 from silvergold_app.poses import poses
 from silvergold_app.terminal.screen import show
-from silvergold_env import files
+from silvergold_env.game.shapes import SHAPES
+from silvergold_env.io import files
 from silvergold_env.render import picture
 from silvergold_env.render.scene import read_scene
-from silvergold_env.shapes import SHAPES
 from tabletop import after, player, position, small_rules
 from tavern import COMMAND, ENVIRONMENT
 

@@ -14,7 +14,7 @@ from scipy import stats
 
 import silvergold_env as sg
 from reference import cells_marked, neighbours
-from silvergold_env.seeds import derive_seed, read_seed
+from silvergold_env.game.seeds import derive_seed, read_seed
 from tabletop import island
 
 UNLIKELY = 1e-4

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 import silvergold_env as sg
 from fuzzing import check, edited, efforts
-from silvergold_env import files, render
+from silvergold_env import render
+from silvergold_env.io import files
 from tabletop import after, positions_of
 
 ROOT = Path(__file__).parents[2]

@@ -44,7 +44,7 @@ def test_editing_a_file_that_a_kernel_imports_compiles_it_anew(package):
 @pytest.mark.slow
 def test_an_install_with_nowhere_to_write_still_plays(package, tmp_path):
     blocked = tmp_path / "blocked"
-    for folder in (package / "engine/__pycache__", blocked):
+    for folder in (package / "engine/kernels/__pycache__", blocked):
         folder.touch()  # a file in a folder's place stops the superuser too
     deal, _ = deal_with(package, HOME=str(blocked), XDG_CACHE_HOME=str(blocked))
     assert str(sg.Game(seed=0).to_dict()) in deal
@@ -53,16 +53,16 @@ def test_an_install_with_nowhere_to_write_still_plays(package, tmp_path):
 
 @pytest.mark.slow
 def test_under_a_newer_numba_the_engine_plays_without_its_shortcuts(package):
-    compiler = package / "engine/compiler.py"
+    compiler = package / "engine/jit/compiler.py"
     compiler.write_text(compiler.read_text().replace("numba.version_info.short <=", "(9, 9) <="))
-    (package / "engine/shortcuts.py").unlink()
+    (package / "engine/jit/shortcuts.py").unlink()
     assert str(sg.Game(seed=0).to_dict()) in deal_with(package)[0]
 
 
 def test_bounds_checks_see_a_vector_that_ends_past_its_array():
     program = """
 import numba, numpy as np
-from silvergold_env.engine.lanes import load, total
+from silvergold_env.engine.jit.simd import load, total
 numba.njit(lambda numbers: total(load(numbers, 1)))(np.zeros(8, np.int64))
 """
     variables = os.environ | {"NUMBA_BOUNDSCHECK": "1"}

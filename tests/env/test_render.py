@@ -9,9 +9,9 @@ from PIL import ImageFont
 
 import silvergold_env as sg
 from silvergold_env import render
+from silvergold_env.game.rules import SYMBOLS
 from silvergold_env.render import island, stencils
 from silvergold_env.render.scene import read_scene
-from silvergold_env.rules import SYMBOLS
 from tabletop import PLAYERS, after, covering, player, position, positions_of, small_rules, typed_game
 
 

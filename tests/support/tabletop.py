@@ -3,7 +3,7 @@
 import random
 
 import silvergold_env as sg
-from silvergold_env.rules import SYMBOLS
+from silvergold_env.game.rules import SYMBOLS
 
 PLAYERS = (1, 2, 3, 4)
 

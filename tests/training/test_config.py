@@ -2,9 +2,9 @@ import pytest
 import yaml
 
 import silvergold_env as sg
-from silvergold_env import files
+from silvergold_env.io import files
 from silvergold_training import Config
-from silvergold_training.config import read_assignments
+from silvergold_training.run.config import read_assignments
 from silvergold_training.settings import shipped_configs
 
 

@@ -14,6 +14,7 @@ import silvergold_env as sg
 from silvergold_agents.arena import play_match
 
 EXAMPLES = Path(__file__).parents[2] / "training"
+TOOLS = EXAMPLES.parent / "tools"
 
 
 def python(folder, *arguments, **environment):
@@ -84,24 +85,22 @@ def test_the_example_agents_entry_point_registers_its_name(tmp_path):
 
 @pytest.mark.slow
 def test_tuning_from_nothing_finds_that_dead_goals_are_bad(tmp_path):
-    from silvergold_agents.heuristic import FEATURES
+    from silvergold_agents.players.heuristic import FEATURES
 
-    output = python(tmp_path, EXAMPLES / "tune_heuristic.py", "--generations", 10, "--deals", 200)
+    output = python(tmp_path, TOOLS / "tune_heuristic.py", "--generations", 10, "--deals", 200)
     weights = dict(zip(FEATURES, ast.literal_eval(output), strict=True))
     assert weights["live_progress"] > 0 > weights["dead_points"]
 
 
 @pytest.mark.slow
 def test_a_short_training_of_masters_values_beats_greedy(tmp_path):
-    python(
-        tmp_path, EXAMPLES / "train_master.py", "values.safetensors", "--moves", 150_000, "--reports", 1, "--deals", 5
-    )
+    python(tmp_path, TOOLS / "train_master.py", "values.safetensors", "--moves", 150_000, "--reports", 1, "--deals", 5)
     assert play_match([tmp_path / "values.safetensors", "greedy"], 6).agents[0].margin > 10
 
 
 def test_a_halved_model_is_smaller_and_plays_as_well(tmp_path):
     whole, half = EXAMPLES.parent / "tests/formats/run-1/model.safetensors", tmp_path / "half.safetensors"
-    python(tmp_path, EXAMPLES / "halve_model.py", whole, half)
+    python(tmp_path, TOOLS / "halve_model.py", whole, half)
     assert half.stat().st_size < 0.55 * whole.stat().st_size
     scores = [play_match([model, "greedy"], 20).tables[0].scores for model in (whole, half)]
     assert (scores[0] == scores[1]).mean() > 0.8

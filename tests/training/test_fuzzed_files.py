@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import silvergold_agents
 import silvergold_env as sg
 from fuzzing import check, edited, efforts
-from silvergold_agents.models import read_tensors, write_tensors
-from silvergold_env import files
+from silvergold_agents.model_file import read_tensors, write_tensors
+from silvergold_env.io import files
 from silvergold_training import Config
 from silvergold_training.benchmark import BenchmarkConfig
 

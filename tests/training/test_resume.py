@@ -14,7 +14,7 @@ from safetensors.numpy import load_file
 import silvergold_agents
 from own_training import tiny
 from silvergold_training import train
-from silvergold_training.folder import RunFolder
+from silvergold_training.run.folder import RunFolder
 
 SUPPORT = Path(__file__).parents[1] / "support"
 STORED_RUN = Path(__file__).parents[1] / "formats" / "run-1"

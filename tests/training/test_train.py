@@ -16,12 +16,12 @@ import silvergold_agents
 import silvergold_env as sg
 from own_training import tiny
 from silvergold_agents.arena import play_match
-from silvergold_agents.loading import model_of
-from silvergold_agents.network import PlacementNetwork
-from silvergold_env import files
+from silvergold_agents.networks.placement import PlacementNetwork
+from silvergold_agents.registry import model_of
+from silvergold_env.io import files
 from silvergold_training import Config, save_model, train
-from silvergold_training.learner import Learner
-from silvergold_training.tables import EVERY_SEAT
+from silvergold_training.ppo.trainer import Learner
+from silvergold_training.run.games import EVERY_SEAT
 from tabletop import PLAYERS
 
 

@@ -3,19 +3,24 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from silvergold_env import extras
-from silvergold_training.advantages import seat_advantages
-from silvergold_training.config import Config
+from silvergold_env.io import extras
+from silvergold_training.ppo.advantages import seat_advantages
+from silvergold_training.run.config import Config
 
 if TYPE_CHECKING:
-    from silvergold_training.policy import PlacementPolicy, save_model
-    from silvergold_training.run import train
-    from silvergold_training.tables import Step
+    from silvergold_training.run.games import Step
+    from silvergold_training.run.loop import train
+    from silvergold_training.sb3.policies import PlacementPolicy, save_model
 
 __all__ = ["Config", "PlacementPolicy", "Step", "save_model", "seat_advantages", "train"]
 
 # Torch takes seconds to import, and a mistake in a config should be reported at once.
-_WITH_TORCH = {"PlacementPolicy": "policy", "Step": "tables", "save_model": "policy", "train": "run"}
+_WITH_TORCH = {
+    "PlacementPolicy": "sb3.policies",
+    "Step": "run.games",
+    "save_model": "sb3.policies",
+    "train": "run.loop",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -9,7 +9,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from silvergold_env import fields, files
+from silvergold_env.io import fields, files
 
 Reader: TypeAlias = Callable[[Any, str], Any]
 

@@ -4,7 +4,7 @@ from silvergold_agents.arena.games import AgentError, Played, play_deals, play_g
 from silvergold_agents.arena.intervals import Estimate, mean_interval, share_interval
 from silvergold_agents.arena.match import play_match
 from silvergold_agents.arena.results import Match, Standing, Table, Timing
-from silvergold_env.shares import shares
+from silvergold_env.game.shares import shares
 
 __all__ = [
     "AgentError",

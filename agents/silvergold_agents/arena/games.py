@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from silvergold_agents.interface import Agent
-from silvergold_agents.loading import describe_exception
+from silvergold_agents.references import describe_exception
 from silvergold_env import Game, GameBatch, Rules
-from silvergold_env.answers import WrongAnswer, read_answer
-from silvergold_env.rules import RulesLike
+from silvergold_env.envs.answers import WrongAnswer, read_answer
+from silvergold_env.game.rules import RulesLike
 
 NO_MOVE = -1
 

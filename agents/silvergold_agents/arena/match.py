@@ -17,12 +17,13 @@ from silvergold_agents.arena.pieces import REPLAY_FILES, Entrant, Piece, cut_int
 from silvergold_agents.arena.results import Match, Table, Timing, standings
 from silvergold_agents.arena.workers import read_workers, run_jobs
 from silvergold_agents.interface import Agent
-from silvergold_agents.loading import resolve
-from silvergold_env import Rules, evaluation_seeds, fields, files
-from silvergold_env.files import PathLike
-from silvergold_env.replay import LONGEST_NAME
-from silvergold_env.rules import RulesLike
-from silvergold_env.seeds import read_seed
+from silvergold_agents.registry import resolve
+from silvergold_env import Rules, evaluation_seeds
+from silvergold_env.game.replay import LONGEST_NAME
+from silvergold_env.game.rules import RulesLike
+from silvergold_env.game.seeds import read_seed
+from silvergold_env.io import fields, files
+from silvergold_env.io.files import PathLike
 
 AgentLike: TypeAlias = PathLike | Agent | Callable[..., Agent]
 

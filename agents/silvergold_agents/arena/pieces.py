@@ -18,9 +18,9 @@ from silvergold_agents.arena.games import (
 )
 from silvergold_agents.arena.workers import one_torch_thread
 from silvergold_agents.interface import Agent
-from silvergold_agents.loading import describe_exception
+from silvergold_agents.references import describe_exception
 from silvergold_env import Replay, Rules
-from silvergold_env.seeds import agent_seed, derive_seed
+from silvergold_env.game.seeds import agent_seed, derive_seed
 
 # Agents are seeded anew for each piece, so changing either number changes every published table.
 _PIECES_A_TABLE = 64  # enough to spread slow agents over many workers

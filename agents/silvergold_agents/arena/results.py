@@ -11,7 +11,7 @@ import numpy as np
 from silvergold_agents.arena.elo import elo_ratings
 from silvergold_agents.arena.intervals import mean_interval, share_interval
 from silvergold_env import Rules
-from silvergold_env.shares import shares
+from silvergold_env.game.shares import shares
 
 FORMAT = 1
 

@@ -14,7 +14,7 @@ from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
-from silvergold_env import extras, fields
+from silvergold_env.io import extras, fields
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

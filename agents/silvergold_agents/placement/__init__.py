@@ -1,1 +1,1 @@
-"""The placement network's inputs, and its forward pass without torch. `silvergold_agents.network` trains it."""
+"""Kept for the Stable-Baselines3 zips of the first release, whose pickles name this package."""

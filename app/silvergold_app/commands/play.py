@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from silvergold_env import Rules, extras, fields, files
-from silvergold_env.engine.records import MAX_PLAYERS
-from silvergold_env.seeds import read_seed
+from silvergold_env import Rules
+from silvergold_env.engine.state import MAX_PLAYERS
+from silvergold_env.game.seeds import read_seed
+from silvergold_env.io import extras, fields, files
 
 PERSON = "person"
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from silvergold_env import fields
+from silvergold_env.io import fields
 
 
 def replay(

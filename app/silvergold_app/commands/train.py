@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from silvergold_env import extras, fields
+from silvergold_env.io import extras, fields
 
 
 def train(
@@ -31,8 +31,8 @@ def train(
     """Train an agent with PPO self-play."""
     extras.require("train", "silvergold train")
     import silvergold_training
-    from silvergold_training.config import Config, read_assignments
-    from silvergold_training.folder import RunFolder
+    from silvergold_training.run.config import Config, read_assignments
+    from silvergold_training.run.folder import RunFolder
 
     if resume and config is None:
         settings = RunFolder.choose(out, resume).stored_config()

@@ -1,11 +1,12 @@
 """A move typed in short words: which card, which way round, and where."""
 
 from silvergold_app.poses import Pose, poses
-from silvergold_env import STRIKE, Game, cell_name, cell_number, decode_action, encode_action, fields
+from silvergold_env import STRIKE, Game, cell_name, cell_number, decode_action, encode_action
 from silvergold_env.engine.bits import SIDE
-from silvergold_env.engine.records import DRAWN_SLOT, SLOTS
-from silvergold_env.shapes import CELL_NAMES, oriented
-from silvergold_env.words import card_of
+from silvergold_env.engine.state import DRAWN_SLOT, SLOTS
+from silvergold_env.game.shapes import CELL_NAMES, oriented
+from silvergold_env.game.words import card_of
+from silvergold_env.io import fields
 
 _SLOTS = {"d": DRAWN_SLOT, "drawn": DRAWN_SLOT, **{str(slot): slot for slot in range(SLOTS)}}
 _QUARTER_TURNS = {"r": 1, "right": 1, "turn": 1, "l": 3, "left": 3}

@@ -9,10 +9,10 @@ from rich.table import Table
 from rich.text import Text
 
 from silvergold_env.engine.bits import SIDE
+from silvergold_env.game.rules import SYMBOLS
+from silvergold_env.game.shapes import CELL_NAMES, GOAL_LETTERS, SEA
 from silvergold_env.render.scene import FACE_DOWN, Card, Goal, Scene, Seat
 from silvergold_env.render.writing import write
-from silvergold_env.rules import SYMBOLS
-from silvergold_env.shapes import CELL_NAMES, GOAL_LETTERS, SEA
 
 _COLOURS = ("#9a6b00", "#1f7a1f", "#1f4fa8", "#c25200", "#00798a", "#44445e", "#c01818", "#7a2ea8")
 _SYMBOLS = dict(zip(SYMBOLS, zip("★▲■●◆☾♥♛", _COLOURS, strict=True), strict=True))

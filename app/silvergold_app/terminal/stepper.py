@@ -5,7 +5,8 @@ import sys
 
 from silvergold_app.match import display_names, seats_of
 from silvergold_app.terminal.screen import open_console, show
-from silvergold_env import Replay, fields
+from silvergold_env import Replay
+from silvergold_env.io import fields
 from silvergold_env.render.scene import read_scene
 
 _PROMPT = "Enter: next   b: back   a number: that move   e: end   q: quit > "

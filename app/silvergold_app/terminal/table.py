@@ -13,7 +13,8 @@ from silvergold_app.match import Match, display_names
 from silvergold_app.moves import must_strike, try_move
 from silvergold_app.terminal.aim import Aim
 from silvergold_app.terminal.screen import open_console, show
-from silvergold_env import STRIKE, Game, Replay, files
+from silvergold_env import STRIKE, Game, Replay
+from silvergold_env.io import files
 from silvergold_env.render.scene import read_scene
 
 _GOALS = {

@@ -19,9 +19,10 @@ from silvergold_app.roster import Roster
 from silvergold_app.web import guards, views
 from silvergold_app.web.store import Store
 from silvergold_app.web.views import View
-from silvergold_env import PRESETS, Rules, encode_action, fields
-from silvergold_env.engine.records import MAX_PLAYERS
-from silvergold_env.seeds import read_seed
+from silvergold_env import PRESETS, Rules, encode_action
+from silvergold_env.engine.state import MAX_PLAYERS
+from silvergold_env.game.seeds import read_seed
+from silvergold_env.io import fields
 
 PAGE = Path(__file__).parent / "page"
 

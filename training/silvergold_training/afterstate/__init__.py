@@ -1,1 +1,1 @@
-"""Temporal-difference learning of `master`'s value network. `training/train_master.py` runs it."""
+"""Temporal-difference learning of `master`'s value network. `tools/train_master.py` runs it."""

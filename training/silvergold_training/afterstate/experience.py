@@ -4,21 +4,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from silvergold_agents.heuristic import weights_for
-from silvergold_agents.lookahead import PROSPECTS, add_result
-from silvergold_agents.master import inputs
-from silvergold_agents.master.inputs import ISLAND_KEYS, write_game_keys, write_island
-from silvergold_agents.master.value import list_candidates, most_promising, new_prospects, value_moves
-from silvergold_agents.moves import fill_in, workspace
-from silvergold_agents.outlook import SURVEY, count_cards, survey_moves, survey_rival
+from silvergold_agents.features import afterstate_v0
+from silvergold_agents.features.afterstate_v0 import ISLAND_KEYS, write_game_keys, write_island
+from silvergold_agents.features.counts import SURVEY, count_cards, survey_moves, survey_rival
+from silvergold_agents.features.move_list import fill_in, workspace
+from silvergold_agents.networks.afterstate import list_candidates, most_promising, new_prospects, value_moves
+from silvergold_agents.players.heuristic import weights_for
+from silvergold_agents.search.lookahead import PROSPECTS, add_result
 from silvergold_env.engine.bits import EMPTY, scratch
-from silvergold_env.engine.compiler import kernel, routine, widened
-from silvergold_env.engine.many import deal_next
-from silvergold_env.engine.records import GAME, MAX_CARDS, NOBODY, Record
+from silvergold_env.engine.jit.compiler import kernel, routine, widened
+from silvergold_env.engine.kernels.many_games import deal_next
 from silvergold_env.engine.rng import below
+from silvergold_env.engine.state import GAME, MAX_CARDS, NOBODY, Record
 from silvergold_env.engine.turn import is_over, play
-from silvergold_env.rules import Rules
-from silvergold_env.tables import card_table, setup_tables
+from silvergold_env.game.lookup_tables import card_table, setup_tables
+from silvergold_env.game.rules import Rules
 
 CANDIDATES = 16
 EXPLORES_ONE_IN = 25
@@ -110,7 +110,7 @@ def encode(samples: np.ndarray, chosen: np.ndarray, rules: Rules) -> Inputs:
     """`rules` give only the shapes of the cards."""
     size = len(chosen)
     out = Inputs(
-        np.empty(2 * size, ISLAND_KEYS), np.empty((size, inputs.GAME_KEYS), np.int32), np.empty(size, np.float32)
+        np.empty(2 * size, ISLAND_KEYS), np.empty((size, afterstate_v0.GAME_KEYS), np.int32), np.empty(size, np.float32)
     )
     _write_inputs(samples, chosen, card_table(rules), workspace(), tuple(out))
     return out

@@ -1,4 +1,4 @@
-"""The value network in torch. `silvergold_agents.master.value` describes it, and plays with its weights."""
+"""The value network in torch. `silvergold_agents.networks.afterstate` describes it, and plays with its weights."""
 
 from typing import Any
 
@@ -6,9 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from silvergold_agents.floats import WIDTH, Floats, filled, load, store, where_positive
-from silvergold_agents.master.inputs import CELL_KEYS, GAME_KEYS, GOAL_KEYS
-from silvergold_agents.master.value import (
+from silvergold_agents.features.afterstate_v0 import CELL_KEYS, GAME_KEYS, GOAL_KEYS
+from silvergold_agents.networks.afterstate import (
     ISLAND,
     POOL_SCALE,
     WEIGHT_SHAPES,
@@ -17,9 +16,10 @@ from silvergold_agents.master.value import (
     sum_cells,
     sum_rows,
 )
-from silvergold_agents.network import sum_bags
-from silvergold_env.engine.compiler import kernel, routine
-from silvergold_env.engine.records import MAX_GOALS
+from silvergold_agents.networks.placement import sum_bags
+from silvergold_env.engine.jit.compiler import kernel, routine
+from silvergold_env.engine.jit.simd_floats import WIDTH, Floats, filled, load, store, where_positive
+from silvergold_env.engine.state import MAX_GOALS
 from silvergold_training.afterstate.experience import Inputs
 
 _TABLE_SPREAD = 0.05

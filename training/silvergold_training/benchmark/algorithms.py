@@ -11,13 +11,13 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 
 from silvergold_agents import Agent
-from silvergold_agents.network import Logits
-from silvergold_agents.policy import PolicyAgent
+from silvergold_agents.networks.placement import Logits
+from silvergold_agents.players.policy import PolicyAgent
 from silvergold_training.benchmark.dqn import DoubleDQN, PlacementQPolicy
 from silvergold_training.benchmark.trial import Trial
-from silvergold_training.config import Config
-from silvergold_training.learner import Learner
-from silvergold_training.policy import PlacementPolicy
+from silvergold_training.ppo.trainer import Learner
+from silvergold_training.run.config import Config
+from silvergold_training.sb3.policies import PlacementPolicy
 
 GAMES = 64  # played at once
 POINT = 1 / 30  # what a point of score is worth, so that returns are about as large as outcomes

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
-from silvergold_env import fields, files
+from silvergold_env.io import fields, files
 from silvergold_training.benchmark.registry import reference_of
 from silvergold_training.benchmark.tasks import Task, read_task
 from silvergold_training.settings import Checked, find_config, one_of, real, setting, several, whole

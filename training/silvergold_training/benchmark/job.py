@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from silvergold_agents import Agent
-from silvergold_agents.loading import describe_exception
+from silvergold_agents.references import describe_exception
 from silvergold_training.benchmark.measure import measure
 from silvergold_training.benchmark.registry import Algorithm
 from silvergold_training.benchmark.tasks import Task
 from silvergold_training.benchmark.trial import Trial, Unsupported
-from silvergold_training.provenance import machine, versions
+from silvergold_training.run.provenance import machine, versions
 
 FINISHED, SKIPPED, FAILED = STATUSES = "finished", "skipped", "failed"
 
@@ -30,7 +30,7 @@ def _seeded(seed: int) -> Iterator[None]:
     """Seed the global generators, which most libraries draw on, and give them back afterwards."""
     import torch
 
-    from silvergold_training.torch_state import own_torch_state
+    from silvergold_training.run.torch_state import own_torch_state
 
     with _one_at_a_time, own_torch_state(threads=1), contextlib.ExitStack() as stack:
         stack.callback(random.setstate, random.getstate())

@@ -10,7 +10,8 @@ from silvergold_agents import Agent, load
 from silvergold_agents.arena import Estimate, mean_interval, play_deals, share_interval, shares
 from silvergold_agents.arena.results import margins
 from silvergold_agents.arena.workers import one_torch_thread
-from silvergold_env import evaluation_seeds, fields
+from silvergold_env import evaluation_seeds
+from silvergold_env.io import fields
 from silvergold_training.benchmark.tasks import HEURISTIC, Task, read_task
 
 RANDOM = "random-v0"

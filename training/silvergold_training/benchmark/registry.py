@@ -13,8 +13,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from silvergold_agents.loading import import_named
-from silvergold_env import fields
+from silvergold_agents.references import import_named
+from silvergold_env.io import fields
 
 ENTRY_POINT_GROUP = "silvergold.algorithms"
 _OURS = {

@@ -10,7 +10,7 @@ from typing import Any
 
 import matplotlib
 
-from silvergold_env import files
+from silvergold_env.io import files
 from silvergold_training.benchmark import figures, tables
 from silvergold_training.benchmark.results import Results
 

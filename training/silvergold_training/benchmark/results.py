@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from silvergold_agents.arena import Estimate
-from silvergold_env import fields
+from silvergold_env.io import fields
 from silvergold_training.benchmark.config import BenchmarkConfig
 from silvergold_training.benchmark.job import FAILED, FINISHED, SKIPPED, STATUSES
 from silvergold_training.benchmark.statistics import estimate, improvement, interquartile_mean

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from silvergold_agents.arena.workers import read_workers, run_jobs
-from silvergold_env import extras, fields, files
+from silvergold_env.io import extras, fields, files
 from silvergold_training.benchmark.config import BenchmarkConfig, BenchmarkLike
 from silvergold_training.benchmark.job import FAILED, Job
 from silvergold_training.benchmark.registry import Algorithm, reference_of

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any
 
-from silvergold_env import PRESETS, Rules, fields
-from silvergold_training.config import SELF
+from silvergold_env import PRESETS, Rules
+from silvergold_env.io import fields
+from silvergold_training.run.config import SELF
 
 _STANDARD = PRESETS["standard"]
 # With all 50 cards the heuristic averages 48 of 52 points alone, which leaves no room above it.

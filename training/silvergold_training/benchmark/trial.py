@@ -4,8 +4,8 @@ import time
 from typing import TYPE_CHECKING
 
 from silvergold_agents import Agent
-from silvergold_env import fields
-from silvergold_env.seeds import derive_seed
+from silvergold_env.game.seeds import derive_seed
+from silvergold_env.io import fields
 from silvergold_training.benchmark.measure import measure
 from silvergold_training.benchmark.tasks import Task
 

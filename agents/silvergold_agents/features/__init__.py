@@ -1,0 +1,1 @@
+"""Hand-made features, computed from the observation."""

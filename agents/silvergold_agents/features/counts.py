@@ -1,0 +1,332 @@
+"""A player's outlook: what the position after a move promises, as a few dozen counts, for eight moves at once.
+
+A cell's *odds* are the chance, in 31sts, that the next unseen card could cover it. A goal is dead once no card that
+is left could complete it, and a wanted cell shows the symbol of a goal that is not.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from silvergold_agents.features.move_list import goal_progress
+from silvergold_agents.features.terrain import beside_two, dead_ends, isolated, perimeter
+from silvergold_env.engine.bits import CELLS, beside, moved_down, moved_left, moved_right, moved_up
+from silvergold_env.engine.jit.compiler import routine, widened
+from silvergold_env.engine.jit.simd import LANES, Lanes, count_each, each, load, store, where_any
+from silvergold_env.engine.observation.read import count_unseen
+from silvergold_env.engine.rewards import full_score
+from silvergold_env.engine.state import (
+    CHOOSE,
+    DRAWN_ONLY,
+    HAND_SIZE,
+    MAX_GOALS,
+    MAX_SHAPES,
+    NO_CARD,
+    NOBODY,
+    ORIENTATIONS,
+    Record,
+)
+from silvergold_env.engine.turn import goal_scores
+
+
+class Count(NamedTuple):
+    name: str
+    usual_change: float  # in one move, and
+    usual_size: float  # in a position: the network divides by them
+    from_cards: bool = False  # it asks which cards could cover which cells
+
+
+_SIGN = 63
+_SLOT_SHIFT = (ORIENTATIONS * CELLS).bit_length() - 1
+ODDS_BITS = 5
+_ODDS_STEPS = (2, 4, 8, 16, 24)
+COUNTS = (
+    Count("odds_of_a_fit", 6, 20, True),
+    Count("hand_cards", 1, 2),
+    Count("hand_cells", 3, 8),
+    Count("hand_cards_that_fit", 1, 2, True),
+    Count("goal_cards_in_hand", 1, 2),
+    Count("cells_for_goal_cards", 4, 25),
+    Count("goals_short_of_copies", 1, 2),
+    Count("room_for_goal_cards", 6, 30, True),
+    Count("score", 10, 30),
+    Count("open_goals", 1, 4),
+    Count("untouched_points", 10, 30),
+    Count("dead_points", 6, 12),
+    Count("dead_goals", 1, 2),
+    Count("progress_left", 3, 20),
+    Count("finished", 1, 1),
+    Count("flawless", 1, 1),
+    Count("one_step_goals", 1, 2),
+    Count("two_step_goals", 1, 2),
+    Count("points_within_hand", 8, 20, True),
+    Count("free_cells", 3, 25),
+    Count("perimeter", 2, 12),
+    Count("wanted_perimeter", 2, 12),
+    Count("blocks", 3, 15),
+    Count("isolated", 1, 2),
+    Count("dead_ends", 1, 3),
+    Count("wanted_dead_ends", 1, 3),
+    Count("forks", 1, 1),
+    Count("wanted_in_no_block", 3, 6),
+    Count("wanted_in_reach", 3, 8),
+    Count("wanted_beyond_hand", 4, 10, True),
+    Count("wanted_only_for_small_cards", 2, 3, True),
+    Count("wanted_only_for_tiny_cards", 2, 2, True),
+    *(
+        count
+        for step in _ODDS_STEPS
+        for count in (
+            Count(f"wanted_with_odds_under_{step}", 3, 5, True),
+            Count(f"of_those_beyond_hand_{step}", 3, 5, True),
+            Count(f"points_that_need_those_{step}", 8, 15, True),
+        )
+    ),
+)
+OUTLOOK = len(COUNTS)
+SCORE, OPEN_GOALS, DEAD_POINTS, PROGRESS_LEFT, HAND_CARDS = (
+    [count.name for count in COUNTS].index(name)
+    for name in ("score", "open_goals", "dead_points", "progress_left", "hand_cards")
+)
+USUAL_SIZES = np.array([count.usual_size for count in COUNTS], np.float32)
+
+# All that is found out about eight positions. The mover's hand is the only one that is looked at.
+SURVEY = np.dtype(
+    [
+        ("counts", "i8", (OUTLOOK, LANES)),  # in the order of COUNTS
+        ("wanted", "u8", (LANES,)),
+        ("reach", "u8", (MAX_SHAPES, LANES)),  # the cells that each card could cover
+        ("digits", "u8", (ODDS_BITS, LANES)),  # the cells' odds, as a board for each binary digit
+        ("held", "i8", (HAND_SIZE, LANES)),
+        ("left", "i8", (MAX_GOALS, LANES)),  # progress that each goal lacks
+        ("dead", "i8", (MAX_GOALS, LANES)),
+        ("odds", "i8", (MAX_SHAPES,)),  # each card's share of 31
+        ("unseen", "i1", (MAX_SHAPES,)),
+    ],
+    align=True,
+)
+
+
+@routine
+def count_cards(game: Record, survey: Record) -> None:
+    """Begin a survey with the cards that the mover cannot see."""
+    total = count_unseen(game, widened(game.to_move), survey.unseen)
+    seen = given = 0
+    for card in range(MAX_SHAPES):
+        seen += survey.unseen[card]
+        survey.odds[card] = (seen * (2**ODDS_BITS - 1) + total // 2) // max(total, 1) - given
+        given += survey.odds[card]
+
+
+@routine
+def _coverable(free: Lanes, cards: Record, card: int) -> Lanes:
+    """The cells that some placement of a card would cover, were it allowed to touch nothing."""
+    cells = each(0)
+    for orientation in range(ORIENTATIONS):
+        if cards.positions[card, orientation]:
+            positions = each(cards.positions[card, orientation])
+            for index in range(cards.size[card]):
+                positions &= free >> cards.offsets[card, index, orientation]
+            for index in range(cards.size[card]):
+                cells |= positions << cards.offsets[card, index, orientation]
+    return cells
+
+
+@routine
+def _add_odds(digits: np.ndarray, cells: Lanes, odds: int) -> None:
+    """Add to the odds of some cells. Each of `digits` is a board of one binary digit of every cell's odds."""
+    carry = each(0)
+    for bit in range(ODDS_BITS):
+        digit, added = load(digits, bit * LANES), cells & -((odds >> bit) & 1)
+        store(digits, bit * LANES, digit ^ added ^ carry)
+        carry = (digit & added) | (carry & (digit ^ added))
+
+
+@routine
+def _odds_at_least(digits: np.ndarray, step: int) -> Lanes:
+    reached = each(-1)
+    for bit in range(ODDS_BITS):
+        digit = load(digits, bit * LANES)
+        reached = digit & reached if (step >> bit) & 1 else digit | reached
+    return reached
+
+
+@routine
+def _put(counts: np.ndarray, first: int, values: tuple) -> int:
+    """Write the next counts, and return the place after them."""
+    for index in range(len(values)):
+        store(counts, (first + index) * LANES, values[index])
+    return first + len(values)
+
+
+@routine
+def _survey_unseen(game: Record, cards: Record, free: Lanes, survey: Record) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """Fill `reach` with what each card could cover, and `digits` with the cells' odds."""
+    for bit in range(ODDS_BITS):
+        store(survey.digits, bit * LANES, each(0))
+    by_any = by_three_or_more = by_four_or_more = odds_of_a_fit = each(0)
+    for card in range(MAX_SHAPES):
+        coverable = _coverable(free, cards, card) if game.hidden[card] or card == game.drawn else each(0)
+        store(survey.reach, card * LANES, coverable)
+        if survey.unseen[card]:
+            _add_odds(survey.digits, coverable, survey.odds[card])
+            odds_of_a_fit += where_any(coverable) & survey.odds[card]
+            by_any |= coverable
+            by_three_or_more |= coverable & -widened(cards.size[card] >= 3)
+            by_four_or_more |= coverable & -widened(cards.size[card] >= 4)
+    return by_any, by_three_or_more, by_four_or_more, odds_of_a_fit
+
+
+@routine
+def _survey_hand(
+    game: Record, seat: int, cards: Record, slot_played: Lanes, survey: Record
+) -> tuple[Lanes, tuple[Lanes, Lanes, Lanes]]:
+    """Fill `held` with the hand after the move. Returns what it could cover, and its counts."""
+    by_hand = hand_cards = hand_cells = fitting = each(0)
+    drawn = max(game.drawn, 0)
+    for place in range(HAND_SIZE):
+        card = widened(game.seats[seat].hand[place] if game.hand_rule != DRAWN_ONLY else NO_CARD)
+        store(survey.held, place * LANES, each(NO_CARD))
+        if card != NO_CARD and seat == game.to_move:
+            kept = where_any(slot_played ^ (place + 1))
+            swapped = ~kept & -widened(game.hand_rule == CHOOSE)
+            coverable = (kept & load(survey.reach, card * LANES)) | (swapped & load(survey.reach, drawn * LANES))
+            store(survey.held, place * LANES, (kept & card) | (swapped & drawn) | ~(kept | swapped))
+            by_hand |= coverable
+            fitting += where_any(coverable) & 1
+            hand_cards += (kept | swapped) & 1
+            hand_cells += (kept & cards.size[card]) + (swapped & cards.size[drawn])
+        elif card != NO_CARD:
+            hand_cards += 1
+    return by_hand, (hand_cards, hand_cells, fitting)
+
+
+@routine
+def _survey_goal_cards(player: Record, cards: Record, survey: Record) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """Under `collect`, mark the goals whose card fits nowhere or has too few copies, and count for the others."""
+    goal_cards = goal_cells = short = room = each(0)
+    for goal in range(MAX_GOALS):
+        card = widened(player.goal_card[goal])
+        if card == NO_CARD:
+            continue
+        needed, coverable, in_hand = load(survey.left, goal * LANES), load(survey.reach, card * LANES), each(0)
+        for place in range(HAND_SIZE):
+            in_hand += ~where_any(load(survey.held, place * LANES) ^ card) & 1
+        spare = in_hand + survey.unseen[card] - needed
+        hopeless = ~where_any(coverable) | where_any(spare >> _SIGN)
+        store(survey.dead, goal * LANES, where_any(needed) & hopeless)
+        live = where_any(needed) & ~hopeless
+        goal_cards += live & in_hand
+        goal_cells += live & (needed * cards.size[card])
+        short += live & (((spare - 1) >> _SIGN) + ((spare - 3) >> _SIGN))
+        room += live & (count_each(coverable) >> 2)
+    return goal_cards, goal_cells, short, room
+
+
+@routine
+def _survey_goals(player: Record, free: Lanes, by_hand: Lanes, survey: Record) -> tuple[Lanes, tuple]:
+    """The wanted cells, and the counts of the goals."""
+    score = open_goals = untouched = dead_points = dead_goals = progress_left = one_step = two_steps = each(0)
+    wanted = within_hand = each(0)
+    for goal in range(MAX_GOALS):
+        number, symbols = each(player.number[goal]), free & player.symbols[goal]
+        left, dead = load(survey.left, goal * LANES), load(survey.dead, goal * LANES)
+        live = where_any(left) & ~dead
+        score += goal_scores(number, number - left)
+        open_goals += where_any(left) & 1
+        untouched += ~where_any(number - left) & number
+        dead_points += dead & number
+        dead_goals += dead & 1
+        progress_left += live & left
+        one_step += live & ~where_any(left ^ 1) & 1
+        two_steps += live & ~where_any(left ^ 2) & 1
+        within_hand += live & ~where_any(symbols & ~by_hand) & number
+        wanted |= live & symbols
+    finished, flawless = ~where_any(open_goals) & 1, ~where_any(dead_goals) & 1
+    totals = score, open_goals, untouched, dead_points, dead_goals, progress_left
+    nearness = finished, flawless, one_step, two_steps, within_hand
+    return wanted, totals + nearness
+
+
+@routine
+def _survey_land(player: Record, free: Lanes, wanted: Lanes) -> tuple:
+    corners = free & moved_left(free) & moved_up(free & moved_left(free))  # of the 2x2 blocks
+    in_block = corners | moved_right(corners) | moved_down(corners | moved_right(corners))
+    ends = dead_ends(free)
+    return (
+        count_each(free),
+        perimeter(free),
+        perimeter(wanted),
+        count_each(corners),
+        count_each(isolated(free)),
+        count_each(ends),
+        count_each(ends & wanted),
+        count_each(free & beside_two(ends & wanted)),
+        count_each(wanted & ~in_block),
+        count_each(wanted & beside(player.land & ~free)),
+    )
+
+
+@routine
+def write_outlook(game: Record, seat: int, cards: Record, move: tuple[Lanes, Lanes, Lanes], survey: Record) -> None:
+    """Fill a survey whose unseen cards are counted. `move` is the cells, the card, and the hand slot or 0."""
+    player, counts = game.seats[seat], survey.counts
+    cells, card, slot = move
+    free = player.free & ~cells
+    by_any, by_three_or_more, by_four_or_more, odds_of_a_fit = _survey_unseen(game, cards, free, survey)
+    by_hand, hand_counts = _survey_hand(game, seat, cards, slot, survey)
+    for goal in range(MAX_GOALS):
+        store(survey.left, goal * LANES, player.number[goal] - goal_progress(player, game.goal_rule, goal, cells, card))
+        store(survey.dead, goal * LANES, where_any(free & player.symbols[goal] & ~(by_any | by_hand)))
+    card_counts = _survey_goal_cards(player, cards, survey)
+    wanted, goal_counts = _survey_goals(player, free, by_hand, survey)
+    store(survey.wanted, 0, wanted)
+    beyond = (
+        count_each(wanted & ~by_hand),
+        count_each(wanted & ~by_four_or_more),
+        count_each(wanted & ~by_three_or_more),
+    )
+    store(counts, 0, odds_of_a_fit)
+    place = _put(counts, widened(1), hand_counts + card_counts + goal_counts)
+    place = _put(counts, place, _survey_land(player, free, wanted) + beyond)
+    for step in _ODDS_STEPS:
+        hard = wanted & ~_odds_at_least(survey.digits, step)
+        points = each(0)
+        for goal in range(MAX_GOALS):
+            points += where_any(hard & ~by_hand & player.symbols[goal]) & player.number[goal]
+        place = _put(counts, place, (count_each(hard), count_each(hard & ~by_hand), points))
+
+
+@routine
+def survey_moves(game: Record, cards: Record, moves: Record, start: int, survey: Record) -> None:
+    """The mover's outlook after each of eight moves of a list."""
+    slots = where_any(load(moves.from_hand, start)) & (load(moves.action, start) >> _SLOT_SHIFT)
+    write_outlook(
+        game, widened(game.to_move), cards, (load(moves.cells, start), load(moves.card, start), slots), survey
+    )
+
+
+@routine
+def survey_seat(game: Record, seat: int, cards: Record, survey: Record) -> None:
+    """A seat's outlook as it stands, the same in every lane."""
+    write_outlook(game, seat, cards, (each(0), each(NO_CARD), each(0)), survey)
+
+
+@routine
+def survey_rival(game: Record, cards: Record, survey: Record) -> int:
+    """Survey the mover's strongest opponent, and return that seat, or NOBODY in a solo game."""
+    rival, surveyed, strongest = widened(NOBODY), widened(NOBODY), -np.inf
+    for turn in range(1, game.players):
+        surveyed = (game.to_move + turn) % game.players
+        survey_seat(game, surveyed, cards, survey)
+        strength = points_in_reach(game.seats[surveyed], survey, 0) - survey.counts[PROGRESS_LEFT, 0]
+        if strength > strongest:
+            rival, strongest = surveyed, strength
+    if rival != surveyed:
+        survey_seat(game, rival, cards, survey)
+    return rival
+
+
+@routine
+def points_in_reach(player: Record, survey: Record, lane: int) -> int:
+    return full_score(player) - survey.counts[DEAD_POINTS, lane]

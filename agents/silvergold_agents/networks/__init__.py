@@ -1,0 +1,1 @@
+"""The networks. `silvergold_agents.network` offers the public ones."""

@@ -1,0 +1,177 @@
+"""The value network's forward pass, compiled. `silvergold_training.afterstate` has its twin in torch.
+
+Each free cell is the ReLU of a sum of table rows. Cells are summed goal by goal, then gated and shifted by the goal's
+standing. An island is the sum of its goals, the sum of its cells, and its facts. Two small layers turn the mover's
+island, the strongest rival's and the game's keys into the mover's prospects.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from silvergold_agents.features import afterstate_v0
+from silvergold_agents.features.afterstate_v0 import GAME_KEYS, ISLAND_KEYS, write_game_keys, write_island
+from silvergold_agents.features.counts import SURVEY, count_cards, survey_moves, survey_rival
+from silvergold_agents.features.move_list import ROOM, is_last_move, keep_best, list_legal_moves
+from silvergold_agents.players.heuristic import judge_moves
+from silvergold_agents.search.lookahead import CHANCE, MARGIN, PROSPECTS, SCORE
+from silvergold_env.engine.bits import EMPTY, lowest_cell, scratch, without_lowest
+from silvergold_env.engine.jit.compiler import routine, widened
+from silvergold_env.engine.jit.memory import aligned_zeros
+from silvergold_env.engine.jit.simd import LANES
+from silvergold_env.engine.jit.simd_floats import WIDTH, Floats, filled, load, non_zero, relu, store, total
+from silvergold_env.engine.state import MAX_GOALS, NOBODY, Record
+
+ISLAND = 2 * WIDTH + afterstate_v0.FACTS
+HIDDEN = 4 * WIDTH
+POOL_SCALE = 0.25  # keeps sums over many cells and goals near 1
+POINTS_SCALE = 16.0  # the network gives margins and scores in these units
+MARGIN_WEIGHT = 0.005  # a point of margin, in chances of winning
+
+WEIGHT_SHAPES = {
+    "cells": (afterstate_v0.CELL_ROWS, WIDTH),
+    "gates": (afterstate_v0.GATE_ROWS, WIDTH),
+    "goals": (afterstate_v0.GOAL_ROWS, WIDTH),
+    "game": (afterstate_v0.GAME_ROWS, HIDDEN),
+    "own": (ISLAND, HIDDEN),
+    "rival": (ISLAND, HIDDEN),
+    "second": (HIDDEN, WIDTH),
+    "second_bias": (WIDTH,),
+    "output": (PROSPECTS, WIDTH),
+    "output_bias": (PROSPECTS,),
+}
+WEIGHTS = np.dtype([(name, "f4", shape) for name, shape in WEIGHT_SHAPES.items()])
+
+
+def pack_weights(weights: Mapping[str, np.ndarray]) -> np.ndarray:
+    packed = aligned_zeros((1,), WEIGHTS)
+    for name in WEIGHT_SHAPES:
+        packed[name] = weights[name]
+    return packed
+
+
+def new_prospects() -> np.ndarray:
+    return np.empty((ROOM, PROSPECTS), np.float32)
+
+
+@routine
+def sum_rows(table: np.ndarray, keys: np.ndarray, count: int) -> Floats:
+    rows = load(table, keys[0] * WIDTH)
+    for index in range(1, count):
+        rows += load(table, keys[index] * WIDTH)
+    return rows
+
+
+@routine
+def sum_cells(cells: np.ndarray, island: Record, group: int) -> Floats:
+    summed = filled(0.0)
+    for cell in range(island.first_cell[group], island.first_cell[group + 1]):
+        summed += relu(sum_rows(cells, island.cell_keys[cell], afterstate_v0.CELL_KEYS))
+    return summed
+
+
+@routine
+def gate_goal(gates: np.ndarray, goals: np.ndarray, keys: np.ndarray, cells: Floats) -> Floats:
+    return relu(cells * load(gates, keys[0] * WIDTH) + sum_rows(goals, keys, afterstate_v0.GOAL_KEYS))
+
+
+@routine
+def pool_island(cells: np.ndarray, gates: np.ndarray, goals: np.ndarray, island: Record, pooled: np.ndarray) -> None:
+    all_cells, all_goals = sum_cells(cells, island, widened(MAX_GOALS)), filled(0.0)
+    for goal in range(MAX_GOALS):
+        summed = sum_cells(cells, island, goal)
+        all_cells += summed
+        all_goals += gate_goal(gates, goals, island.goal_keys[goal], summed)
+    store(pooled, 0, all_goals * filled(POOL_SCALE))
+    store(pooled, WIDTH, all_cells * filled(POOL_SCALE))
+    for start in range(0, afterstate_v0.FACTS, WIDTH):
+        store(pooled, 2 * WIDTH + start, load(island.facts, start))
+
+
+@routine
+def _add_row(sums: tuple, table: np.ndarray, row: int, factor: Floats) -> tuple:
+    """A hidden layer is four vectors, which stay in registers as a tuple."""
+    start = row * HIDDEN
+    return (
+        sums[0] + factor * load(table, start),
+        sums[1] + factor * load(table, start + WIDTH),
+        sums[2] + factor * load(table, start + 2 * WIDTH),
+        sums[3] + factor * load(table, start + 3 * WIDTH),
+    )
+
+
+@routine
+def _add_island(sums: tuple, weights: Record, layer: np.ndarray, island: Record) -> tuple:
+    pooled = scratch(ISLAND, np.float32)
+    pool_island(weights.cells, weights.gates, weights.goals, island, pooled)
+    for start in range(0, ISLAND, WIDTH):
+        active = non_zero(load(pooled, start))
+        while active:
+            row = start + lowest_cell(active)
+            sums = _add_row(sums, layer, row, filled(pooled[row]))
+            active = without_lowest(active)
+    return sums
+
+
+@routine
+def _write_prospects(sums: tuple, weights: Record, game_keys: np.ndarray, prospects: np.ndarray) -> None:
+    for index in range(GAME_KEYS):
+        sums = _add_row(sums, weights.game, widened(game_keys[index]), filled(1.0))
+    hidden, second = scratch(WIDTH, np.float32), load(weights.second_bias, 0)
+    for part in range(len(sums)):
+        store(hidden, 0, relu(sums[part]))
+        active = non_zero(relu(sums[part]))
+        while active:
+            unit = lowest_cell(active)
+            second += filled(hidden[unit]) * load(weights.second, (part * WIDTH + unit) * WIDTH)
+            active = without_lowest(active)
+    for index in range(PROSPECTS):
+        prospects[index] = total(relu(second) * load(weights.output, index * WIDTH)) + weights.output_bias[index]
+    prospects[CHANCE] = 1 / (1 + np.exp(-prospects[CHANCE]))
+    prospects[MARGIN] *= POINTS_SCALE
+    prospects[SCORE] *= POINTS_SCALE
+
+
+@routine
+def value_moves(game: Record, cards: Record, weights: Record, moves: Record, prospects: np.ndarray) -> None:
+    """The mover's prospects after each move of a list."""
+    own, rivals = scratch(1, SURVEY)[0], scratch(1, SURVEY)[0]
+    island, game_keys = scratch(1, ISLAND_KEYS)[0], scratch(GAME_KEYS, np.int32)
+    count_cards(game, own)
+    count_cards(game, rivals)
+    shared = filled(0.0), filled(0.0), filled(0.0), filled(0.0)
+    rival = survey_rival(game, cards, rivals)
+    if rival != NOBODY:
+        write_island(game, rival, EMPTY, rivals, widened(0), island)
+        shared = _add_island(shared, weights, weights.rival, island)
+    for move in range(moves.count):
+        lane = move % LANES
+        if lane == 0:
+            survey_moves(game, cards, moves, move, own)
+        write_island(game, widened(game.to_move), moves.cells[move], own, lane, island)
+        write_game_keys(game, own, lane, rival, rivals, game_keys)
+        _write_prospects(_add_island(shared, weights, weights.own, island), weights, game_keys, prospects[move])
+
+
+@routine
+def merit(prospects: np.ndarray) -> Any:
+    return prospects[CHANCE] + MARGIN_WEIGHT * prospects[MARGIN]
+
+
+@routine
+def list_candidates(game: Record, cards: Record, heuristic: np.ndarray, most: int, moves: Record) -> None:
+    """The heuristic's best few legal moves. On the mover's last turn, its best is the best."""
+    list_legal_moves(game, cards, moves)
+    if moves.count > 1:
+        judge_moves(game, cards, heuristic, moves)
+        keep_best(moves, 1 if is_last_move(game) else most)
+
+
+@routine
+def most_promising(moves: Record, prospects: np.ndarray) -> int:
+    best = 0
+    for move in range(1, moves.count):
+        if merit(prospects[move]) > merit(prospects[best]):
+            best = move
+    return best

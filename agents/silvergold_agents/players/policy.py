@@ -1,0 +1,67 @@
+"""An agent that plays a network's most likely move."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from silvergold_agents.interface import read_turns, refuse_empty_masks
+from silvergold_agents.search.lookahead import PROSPECTS, LookaheadAgent, Turn, add_result, imagine
+from silvergold_env.engine.jit.compiler import kernel, widened
+from silvergold_env.engine.state import GAME
+from silvergold_env.game.batch import GameBatch
+from silvergold_env.game.game import Game
+from silvergold_env.game.rules import RulesLike
+
+_GAMES_AT_ONCE = 256  # a first move has hundreds of placements, so memory would grow fast
+_PLAYOUTS_FOR_A_CHANCE = 128
+
+
+@kernel
+def _imagine_all(root: np.ndarray, seed: np.uint64, first: int, games: np.ndarray) -> None:
+    for index in range(len(games)):
+        imagine(root, seed, first + index, games[index:])
+
+
+@kernel
+def _add_results(games: np.ndarray, prospects: np.ndarray) -> None:
+    for index in range(len(games)):
+        add_result(games[index], widened(0), prospects[index])
+
+
+class PolicyAgent(LookaheadAgent):
+    """Plays without search. Only `analyse` looks ahead: it plays each move out, with the network in every seat.
+
+    `logits` gives (n, 2049) for observations and masks, minus infinity where a mask forbids.
+    """
+
+    def __init__(
+        self, logits: Callable[[np.ndarray, np.ndarray], np.ndarray], rules: RulesLike, seed: int | None = 0
+    ) -> None:
+        super().__init__(rules, seed, _PLAYOUTS_FOR_A_CHANCE)
+        self._logits = logits
+
+    def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        observations, masks = read_turns(observations, masks)
+        refuse_empty_masks(masks.any(axis=1))
+        actions = np.empty(len(masks), np.int64)
+        for start in range(0, len(masks), _GAMES_AT_ONCE):
+            part = slice(start, start + _GAMES_AT_ONCE)
+            actions[part] = self._logits(observations[part], masks[part]).argmax(axis=1)
+        return actions
+
+    def _rank(self, turn: Turn, top: int) -> np.ndarray:
+        return turn.shortlist(self._logits(turn.planes[None], turn.mask[None])[0, turn.actions], top)
+
+    def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
+        deals = np.zeros(last - first, GAME)
+        _imagine_all(turn.root, turn.seed, first, deals)
+        games = [Game._of(deals[index : index + 1], self._rules, None) for index in range(len(deals))]
+        batch = GameBatch.from_games(games * len(actions), threads=1)
+        chosen, playing = np.repeat(actions, len(deals)), np.ones(len(batch), bool)
+        while playing.any():
+            batch.step(chosen, playing)
+            playing &= ~batch.done
+            chosen[playing] = self.act(batch.observations[playing], batch.masks[playing])
+        prospects = np.zeros((len(batch), PROSPECTS))
+        _add_results(batch._finished, prospects)
+        return prospects.reshape(len(actions), len(deals), PROSPECTS).sum(axis=1)

@@ -1,0 +1,62 @@
+"""The two lowest rungs of the ladder."""
+
+import numpy as np
+
+from silvergold_agents.features.move_list import checked
+from silvergold_agents.interface import read_turns
+from silvergold_env.engine.bits import scratch
+from silvergold_env.engine.compiled_policies import ANY_MOVE, GREEDY_MOVE, any_move, greedy_move
+from silvergold_env.engine.jit.compiler import kernel
+from silvergold_env.engine.observation.read import read_observation, read_positions
+from silvergold_env.engine.state import GAME, POSES
+from silvergold_env.envs.opponents import Reflex
+from silvergold_env.game.lookup_tables import card_table
+from silvergold_env.game.rules import Rules, RulesLike
+from silvergold_env.game.seeds import read_seed
+
+
+@kernel
+def _pick_any(masks: np.ndarray, luck: np.ndarray, actions: np.ndarray) -> None:
+    positions = scratch(POSES, np.uint64)
+    for index in range(len(masks)):
+        actions[index] = any_move(positions, read_positions(masks[index], positions), luck[index])
+
+
+@kernel
+def _pick_greedily(
+    observations: np.ndarray, masks: np.ndarray, cards: np.ndarray, luck: np.ndarray, actions: np.ndarray
+) -> None:
+    game, positions = scratch(1, GAME)[0], scratch(POSES, np.uint64)
+    for index in range(len(masks)):
+        read_observation(observations[index], game)
+        game.to_move = 0
+        actions[index] = greedy_move(game, cards[0], positions, read_positions(masks[index], positions), luck[index])
+
+
+class RandomAgent:
+    """Any legal move, all equally likely."""
+
+    def __init__(self, players: int = 2, rules: RulesLike = "standard", seed: int | None = 0) -> None:
+        self._rng = np.random.default_rng(read_seed(seed))
+        self.reflex = Reflex(ANY_MOVE, self._rng, RandomAgent.act)
+
+    def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        _, masks = read_turns(observations, masks)
+        actions = np.empty(len(masks), np.int64)
+        _pick_any(masks, self._rng.random(len(masks)), actions)
+        return checked(actions)
+
+
+class GreedyAgent:
+    """The largest score gain now, ties at random."""
+
+    def __init__(self, players: int = 2, rules: RulesLike = "standard", seed: int | None = 0) -> None:
+        self._rules = Rules.load(rules)
+        self._rng = np.random.default_rng(read_seed(seed))
+        self.reflex = Reflex(GREEDY_MOVE, self._rng, GreedyAgent.act)
+
+    def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        observations, masks = read_turns(observations, masks)
+        actions = np.empty(len(masks), np.int64)
+        _pick_greedily(observations, masks, card_table(self._rules), self._rng.random(len(masks)), actions)
+        return checked(actions)

@@ -1,0 +1,1 @@
+"""What the agents that search are made of."""

@@ -1,0 +1,1 @@
+"""Compiling, caching, SIMD and threads: all that knows Numba's internals."""

@@ -1,0 +1,49 @@
+"""Asking for memory early. A batch's arrays outgrow the core's own cache, and waiting for them is much of a step."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from silvergold_env.engine.jit.compiler import routine, widened
+
+CACHE_LINE = 64
+_FOR_WRITING, _INTO_OUTER_CACHE, _DATA = 1, 2, 1
+
+
+@intrinsic
+def _prefetch(typing: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(
+            function, [builder.inttoptr(args[0], pointer), *map(word, (_FOR_WRITING, _INTO_OUTER_CACHE, _DATA))]
+        )
+        return context.get_dummy_value()
+
+    return types.void(types.uintp), generate
+
+
+@routine
+def prefetch_row(array: np.ndarray, row: int) -> None:
+    """A hint that `array[row]` is written soon. It touches nothing, so the row may lie past the end."""
+    start = array.ctypes.data + np.uintp(row * array.strides[0])
+    for offset in range(0, array.strides[0], CACHE_LINE):
+        _prefetch(start + np.uintp(offset))
+
+
+@routine
+def bytes_to_line(array: np.ndarray) -> int:
+    """How far into an array its first cache line begins."""
+    return -widened(array.ctypes.data) & (CACHE_LINE - 1)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
+    """Zeros that start on a cache line, so that a vector of 64 bytes touches one line and not two."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    room = np.zeros(size + CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % CACHE_LINE :][:size].view(dtype).reshape(shape)

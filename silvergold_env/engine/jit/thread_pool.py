@@ -1,0 +1,88 @@
+"""Running a kernel over a range of games on several cores.
+
+Kernels release the GIL, so plain threads serve. Numba's own threading layers do not: one kills a forked child, and
+the other aborts when two Python threads enter it.
+"""
+
+import contextlib
+import functools
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from silvergold_env.engine.jit import work_sharing
+from silvergold_env.engine.jit.compiler import machine_code
+from silvergold_env.engine.jit.memory import aligned_zeros
+
+_SHORT_PAUSE = 1e-3  # seconds; about what `work_sharing.LONG_WAIT` takes
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@functools.cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(usable_cores(), thread_name_prefix="silvergold")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # a child has none of its parent's threads
+
+
+class Crew:
+    """Threads that call `kernel(roster, thread, *arrays)` together, as `engine.sharing` says.
+
+    Waking a thread takes about as long as a whole round. So while rounds follow each other closely, the helpers stay
+    in the kernel and watch for the next, for about a millisecond. Between rounds that lie further apart, they sleep.
+    """
+
+    _latest: memoryview | None = None  # the roster of the crew that ran last
+
+    def __init__(self, kernel: Callable[..., None], parts: int, threads: int, arrays: tuple[Any, ...]) -> None:
+        self._source, self._parts, self._threads, self._arrays = kernel, parts, threads, arrays
+        self._flags = work_sharing.FIRST_CLAIM + parts
+        self._roster = aligned_zeros((self._flags + threads,), np.int64)
+        self._numbers = self._roster.data  # reads and writes one number several times sooner than the array does
+        self._numbers[work_sharing.PARTS], self._numbers[work_sharing.THREADS] = parts, threads
+        self._helpers: dict[int, Future[None]] = {}
+        self._pool: ThreadPoolExecutor | None = None
+        self._rested_since = -np.inf
+
+    @functools.cached_property
+    def _kernel(self) -> Callable[..., None]:
+        return machine_code(self._source, (self._roster, work_sharing.LEADER, *self._arrays))
+
+    def run(self) -> None:
+        if self._threads == 1:
+            self._kernel(self._roster, work_sharing.LEADER, *self._arrays)
+            return
+        numbers, pool = self._numbers, _pool()
+        follows_closely = Crew._latest is numbers and time.perf_counter() - self._rested_since < _SHORT_PAUSE
+        if Crew._latest is not None and Crew._latest is not numbers:
+            Crew._latest[work_sharing.PATIENCE] = work_sharing.SHORT_WAIT  # another crew's helpers must make room
+        numbers[work_sharing.PATIENCE] = work_sharing.LONG_WAIT if follows_closely else work_sharing.SHORT_WAIT
+        Crew._latest = numbers
+        for thread in range(1, self._threads):
+            if numbers[self._flags + thread] == work_sharing.ASLEEP or pool is not self._pool:
+                numbers[self._flags + thread] = work_sharing.AWAKE
+                with contextlib.suppress(RuntimeError):  # once the main thread has ended, the pool takes no work
+                    self._helpers[thread] = pool.submit(self._kernel, self._roster, thread, *self._arrays)
+        self._pool = pool
+        self._kernel(self._roster, work_sharing.LEADER, *self._arrays)
+        self.settle()
+        self._rested_since = time.perf_counter()
+
+    def settle(self) -> None:
+        """Wait for a helper that lost its core in mid-part. After an interrupted `run`, one may still be at work."""
+        while (
+            self._threads > 1 and self._numbers[work_sharing.FINISHED] < self._numbers[work_sharing.ROUND] * self._parts
+        ):
+            for helper in self._helpers.values():
+                if helper.done():
+                    helper.result()
+            time.sleep(_SHORT_PAUSE / 10)

@@ -1,0 +1,86 @@
+"""How threads share out the parts of a job, round after round, without a lock.
+
+They meet at a roster, an int64 array. Thread 0 leads: it begins each round and waits for its end. The others help with
+whatever parts they are in time for, so a helper that is asleep or has lost its core delays nobody.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from silvergold_env.engine.jit.compiler import routine
+
+LEADER = 0
+NO_ROUND = -1
+# Helpers watch ROUND and the leader FINISHED, so each has a cache line of its own. After FIRST_CLAIM come the last
+# round in which each part was claimed, and then whether each thread is asleep.
+ROUND, PARTS, THREADS, PATIENCE, FINISHED, FIRST_CLAIM = 0, 8, 9, 10, 16, 24
+AWAKE, ASLEEP = range(2)
+SHORT_WAIT, LONG_WAIT = 1_000, 100_000  # looks; the long wait takes about a millisecond
+_ROUNDS_A_SHIFT = 1024  # then a helper goes back to Python, which cannot exit while a daemon thread keeps it here
+
+
+def _slot(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.gep(context.make_array(signature.args[0])(context, builder, args[0]).data, [args[1]])
+
+
+@intrinsic
+def _look(typing: Any, roster: Any, index: Any) -> Any:
+    """Read what other threads write. The fence slows a waiting loop, which leaves the core to a sibling thread."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.fence("seq_cst")
+        return builder.load_atomic(_slot(context, builder, signature, args), "acquire", 8)
+
+    return types.int64(roster, types.intp), generate
+
+
+def _atomic(operation: str) -> Any:
+    """An intrinsic that changes `roster[index]` in one step, and yields what it held before."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.atomic_rmw(operation, _slot(context, builder, signature, args), args[2], "acq_rel")
+
+    return intrinsic(lambda typing, roster, index, amount: (types.int64(roster, types.intp, types.int64), generate))
+
+
+_add, _raise_to = _atomic("add"), _atomic("max")
+
+
+@routine
+def first_round(roster: np.ndarray, thread: int) -> int:
+    return _add(roster, ROUND, 1) + 1 if thread == LEADER else _look(roster, ROUND)
+
+
+@routine
+def part_in_turn(roster: np.ndarray, thread: int, turn: int) -> int:
+    """A thread takes its own parts, which its cache holds, and then the others' from the far end."""
+    parts, threads = roster[PARTS], roster[THREADS]
+    first, last = parts * thread // threads, parts * (thread + 1) // threads
+    return first + turn if turn < last - first else (last - 1 - turn + parts) % parts
+
+
+@routine
+def claim(roster: np.ndarray, part: int, round_: int) -> bool:
+    """Whether this thread is the first to ask for a part in this round."""
+    return _raise_to(roster, FIRST_CLAIM + part, round_) < round_
+
+
+@routine
+def next_round(roster: np.ndarray, thread: int, round_: int, finished: int) -> int:
+    """Count this thread's parts as finished, and wait a moment: the leader for the others, a helper for more work."""
+    if finished:
+        _add(roster, FINISHED, finished)
+    looks = 0
+    if thread == LEADER:
+        while looks < LONG_WAIT and _look(roster, FINISHED) != round_ * roster[PARTS]:
+            looks += 1
+        return NO_ROUND
+    while looks < _look(roster, PATIENCE) and round_ % _ROUNDS_A_SHIFT != _ROUNDS_A_SHIFT - 1:
+        if _look(roster, ROUND) != round_:
+            return _look(roster, ROUND)
+        looks += 1
+    _raise_to(roster, FIRST_CLAIM + roster[PARTS] + thread, ASLEEP)
+    return NO_ROUND

@@ -1,0 +1,1 @@
+"""The compiled entry points that Python calls."""

@@ -1,0 +1,178 @@
+"""The game as a PettingZoo environment."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv, ParallelEnv
+from pettingzoo.utils.conversions import turn_based_aec_to_parallel_wrapper
+
+from silvergold_env.engine.state import ACTIONS
+from silvergold_env.game.actions import read_action
+from silvergold_env.game.game import Game
+from silvergold_env.game.options import (
+    RENDER_MODES,
+    observation_space,
+    raises_on_illegal,
+    read_reward,
+    starting_copy,
+    state_space,
+    warn_of_forfeit,
+)
+from silvergold_env.game.rules import Rules, RulesLike
+from silvergold_env.game.seeds import derive_seed, read_seed
+from silvergold_env.io import fields
+
+
+class SilverGoldEnv(AECEnv):
+    """Turn-by-turn play for 1 to 4 agents.
+
+    It makes the checks of PettingZoo's usual wrappers itself, since they would take several times as long as a move.
+    """
+
+    metadata = {"name": "silver_gold_v0", "render_modes": RENDER_MODES, "is_parallelizable": False, "render_fps": 2}  # noqa: RUF012
+
+    def __init__(
+        self,
+        players: int = 2,
+        rules: RulesLike = "standard",
+        reward: str = "outcome",
+        illegal_move: str = "forfeit",
+        render_mode: str | None = None,
+    ) -> None:
+        super().__init__()
+        self.rules = Rules.load(rules)
+        players = self.rules.check_players(players)
+        self._reward = read_reward(reward)
+        self._strict = raises_on_illegal(illegal_move)
+        self.render_mode = None if render_mode is None else fields.choice(render_mode, "render_mode", RENDER_MODES)
+        self.possible_agents = [f"player_{seat}" for seat in range(players)]
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=observation_space(players), action_mask=spaces.Box(0, 1, (ACTIONS,), np.int8)
+            )
+            for agent in self.possible_agents
+        }
+        self.state_space = state_space(players)
+        self._game: Game | None = None
+        self._next_seed: int | None = None
+        self._ended = self._warned = False
+        self._last_cells: list[int] = []
+
+    @property
+    def game(self) -> Game:
+        """The game in progress. A forfeit leaves it as it stood."""
+        if self._game is None:
+            raise gymnasium.error.ResetNeeded("call reset() first")
+        return self._game
+
+    def observation_space(self, agent: str) -> spaces.Space:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal `Game(seed=seed)`, or copy `options["game"]`. A seed also fixes the deals of later unseeded resets."""
+        seed = read_seed(self._next_seed if seed is None else seed)
+        players, start = len(self.possible_agents), (options or {}).get("game")
+        self._game = Game(players, self.rules, seed) if start is None else starting_copy(start, players, self.rules)
+        self._next_seed = derive_seed(seed, "next")
+        self._ended, self._last_cells = False, []
+        self.agents = self.possible_agents.copy()
+        self.agent_selection = self.agents[self._game.to_move]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> dict[str, np.ndarray]:
+        game, seat = self.game, self._seats[agent]
+        to_move = seat == game.to_move and not self._ended
+        mask = game.action_mask() if to_move else np.zeros(ACTIONS, np.int8)
+        return {"observation": game.observe(seat), "action_mask": mask}
+
+    def state(self) -> np.ndarray:
+        return self.game.state()
+
+    def step(self, action: int | None) -> None:
+        game = self.game
+        if self._ended:
+            if not self.agents:
+                raise gymnasium.error.ResetNeeded("the game is over and every agent has left: call reset()")
+            self._was_dead_step(action)
+            return
+        action = read_action(action)
+        cells = game.cells(action) if self.render_mode else []
+        legal = game._try(action, self._reward)
+        if not legal and self._strict:
+            raise game._refusal(action)
+        if not legal and not self._warned:
+            warn_of_forfeit(game._refusal(action))
+            self._warned = True
+        if legal:
+            self._last_cells = cells
+        agents, totals = self.agents, self._cumulative_rewards
+        totals[self.agent_selection] = 0.0
+        self.rewards = dict(zip(agents, game._rewards.tolist(), strict=False))
+        for agent, reward in self.rewards.items():
+            totals[agent] += reward
+        if game.is_over or not legal:
+            self._ended = True
+            self.terminations = dict.fromkeys(agents, True)
+            self.infos = {agent: {"score": score} for agent, score in zip(agents, game.scores(), strict=True)}
+            self.agent_selection = agents[(game.to_move + 1) % len(agents)]
+        else:
+            self.infos = {agent: {} for agent in agents}
+            self.agent_selection = agents[game.to_move]
+        if self.render_mode == "human":
+            self.render()
+
+    def render(self) -> np.ndarray | str | None:
+        from silvergold_env.render import render
+
+        return render(self.game, self.render_mode, highlight=self._last_cells)
+
+    def close(self) -> None:
+        pass
+
+
+class _ParallelView(turn_based_aec_to_parallel_wrapper):
+    """PettingZoo's turn-based view, which also names the active agent at a reset."""
+
+    agents: list[str]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[dict, dict]:
+        observations, infos = super().reset(seed=seed, options=options)
+        return observations, {
+            agent: {**info, "active_agent": self.aec_env.agent_selection} for agent, info in infos.items()
+        }
+
+    def step(self, actions: dict[str, Any]) -> tuple[dict, dict, dict, dict, dict]:
+        if not self.aec_env.unwrapped.game.is_over and self.agents and self.aec_env.agent_selection not in actions:
+            raise ValueError(f"actions has none for {self.aec_env.agent_selection}, the active agent")
+        result = super().step(actions)
+        self.agents = self.aec_env.agents.copy()
+        return result
+
+
+def env(
+    players: int = 2,
+    rules: RulesLike = "standard",
+    reward: str = "outcome",
+    illegal_move: str = "forfeit",
+    render_mode: str | None = None,
+) -> SilverGoldEnv:
+    """The PettingZoo AEC environment `silvergold/silver_gold-v0`."""
+    return SilverGoldEnv(players, rules, reward, illegal_move, render_mode)
+
+
+def parallel_env(*args: Any, **options: Any) -> ParallelEnv:
+    """The parallel view of `env(...)`. Only the action of `info["active_agent"]` counts."""
+    return _ParallelView(env(*args, **options))

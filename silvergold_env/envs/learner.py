@@ -1,0 +1,168 @@
+"""Many games as one learner sees them. The Gymnasium and Stable-Baselines3 views translate this."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
+from numpy.typing import ArrayLike
+
+from silvergold_env.engine.kernels import learner_seat, many_games
+from silvergold_env.engine.state import ACTIONS, STRIKE
+from silvergold_env.envs.opponents import OpponentLike, Opponents
+from silvergold_env.game.batch import GameBatch
+from silvergold_env.game.game import Game
+from silvergold_env.game.options import RENDER_MODES, starting_copy
+from silvergold_env.game.rules import RulesLike
+from silvergold_env.game.seeds import derive_seed, read_seed
+from silvergold_env.io import fields
+
+# The mask of a finished game. Its action is never played, but an empty mask would crash a sampler.
+FINAL_MASK = (np.arange(ACTIONS) == STRIKE).astype(np.int8)
+
+
+class Endings(NamedTuple):
+    """The games that a step ended, from the learner's seat."""
+
+    rows: np.ndarray
+    seats: np.ndarray
+    scores: np.ndarray
+    shares: np.ndarray
+
+
+class LearnerBatch:
+    """A `GameBatch` in which the opponents move by themselves, so that it is always the learner's turn.
+
+    A game that ends is followed by a new one within the same step. With `pause`, it stays on show until the next
+    step, which ignores its action and begins the new game.
+    """
+
+    def __init__(
+        self,
+        size: int,
+        players: int,
+        rules: RulesLike,
+        reward: str,
+        illegal_move: str,
+        render_mode: str | None,
+        opponent: OpponentLike,
+        seat: int | str,
+        threads: int | None,
+        pause: bool,
+    ) -> None:
+        self._options: dict[str, Any] = {"reward": reward, "illegal_move": illegal_move, "threads": threads}
+        self.batch = GameBatch(size, players, rules, seed=None, **self._options)
+        self.render_mode = None if render_mode is None else fields.choice(render_mode, "render_mode", RENDER_MODES)
+        self._seat = _read_seat(seat, self.batch.players)
+        self._pause = pause
+        self._rng = np.random.default_rng()
+        self.set_opponent(opponent)
+        self.seats = np.zeros(len(self.batch), np.int64)
+        self._paused: np.ndarray | None = None
+        self._ready = False
+
+    def set_opponent(self, opponent: OpponentLike) -> None:
+        seed = int(self._rng.integers(2**63))
+        self._opponents = Opponents(opponent, self.batch.players, self.batch.rules, seed)
+
+    def reset(self, seed: int | None, deals: Sequence[int] | None = None, start: Game | None = None) -> None:
+        """Begin new games: from the batch's own deals, from a seed for each, or all from copies of `start`."""
+        players, rules, games = self.batch.players, self.batch.rules, None
+        if start is not None:
+            games = [starting_copy(start, players, rules)] * len(self.batch)
+        elif deals is not None:
+            games = [Game(players, rules, deal) for deal in deals]
+        if seed is not None:
+            seed = read_seed(seed)
+            self._opponents.reseed(seed)
+            self._rng = np.random.default_rng(derive_seed(seed, "seats"))
+        self._ready = False
+        if games is None:
+            self.batch.reset(seed)
+        else:
+            warned = self.batch._warned
+            self.batch = GameBatch.from_games(games, seed=int(self._rng.integers(2**63)), **self._options)
+            self.batch._warned = warned
+        self._paused = None
+        self.seats[:] = start.to_move if start is not None and self._seat is None else self._pick_seats(len(self.batch))
+        self._show_only_what_is_read()
+        while (waiting := self.batch.to_move != self.seats).any():
+            self._opponents.move(self.batch, self.seats, waiting)
+            if self.batch.done.any():
+                raise ValueError(f"the game ended before seat {self._seat} had a turn: start from an earlier position")
+        self._ready = True
+
+    def _pick_seats(self, count: int) -> np.ndarray | int:
+        return self._rng.integers(self.batch.players, size=count) if self._seat is None else self._seat
+
+    def require_reset(self) -> None:
+        if not self._ready:
+            raise gymnasium.error.ResetNeeded(
+                "call reset() first, and again after an opponent has failed or a step was cut short"
+            )
+
+    def step(self, actions: ArrayLike) -> tuple[np.ndarray, np.ndarray, Endings | None]:
+        """Play to the learner's next turn in every game. Returns new arrays: rewards, which games ended, and how."""
+        self.require_reset()
+        batch = self.batch
+        self._show_only_what_is_read()
+        self._ready = False  # after Ctrl-C, or if an opponent raises, it may not be the learner's turn
+        try:
+            batch.step(actions, None if self._paused is None else ~self._paused)
+        except ValueError:
+            self._ready = True  # a refused step changes nothing
+            raise
+        if self._paused is not None:
+            batch._show_movers(self._paused)
+        rewards, ended, seats = np.zeros(len(batch), np.float32), np.zeros(len(batch), bool), self.seats.copy()
+        while True:
+            # A new game pays the learner nothing, and cannot end, before the learner's first move.
+            if newly_ended := learner_seat.tally(batch.rewards, batch.done, self.seats, rewards, ended):
+                self.seats[batch.done] = self._pick_seats(newly_ended)
+                self._show_only_what_is_read()
+            waiting = batch.to_move != self.seats
+            if self._pause:
+                waiting &= ~ended
+            if not np.count_nonzero(waiting):
+                break
+            self._opponents.move(batch, self.seats, waiting)
+        endings = self._endings(ended.nonzero()[0], seats, rewards)
+        self._paused = None
+        if endings is not None and self._pause:
+            self._paused = ended.copy()
+            # Covering the new games' rows saves a copy of the whole batch.
+            finished = batch._finished, batch._cards, endings.rows, endings.seats
+            learner_seat.show_endings(*finished, batch.observations, batch.masks)
+        self._ready = True
+        return rewards, ended, endings
+
+    def _show_only_what_is_read(self) -> None:
+        self.batch._shown[:] = many_games.EVERY_SEAT if self._opponents.reflex is None else self.seats
+
+    def _endings(self, rows: np.ndarray, seats: np.ndarray, rewards: np.ndarray) -> Endings | None:
+        if not len(rows):
+            return None
+        endings = Endings(rows, seats[rows], np.empty(len(rows), np.int32), np.empty(len(rows)))
+        learner_seat.judge_endings(self.batch._finished, rewards, *endings)
+        return endings
+
+    def last_observations(self, endings: Endings) -> np.ndarray:
+        return self.batch._observe(self.batch._finished, endings.rows, endings.seats)
+
+    def game(self, index: int) -> Game:
+        """A copy of the game on show."""
+        self.require_reset()
+        paused = self._paused is not None and self._paused[index]
+        return self.batch._copy(self.batch._finished, index) if paused else self.batch.game(index)
+
+    def render(self, index: int) -> np.ndarray | str | None:
+        from silvergold_env.render import render
+
+        return render(self.game(index), self.render_mode)
+
+
+def _read_seat(seat: int | str, players: int) -> int | None:
+    try:
+        return None if fields.match(seat, ["random"]) else fields.whole_number(seat, "seat", 0, players - 1)
+    except ValueError:
+        raise ValueError(f"seat must be from 0 to {players - 1} or 'random', not {fields.quote(seat)}") from None

@@ -1,0 +1,106 @@
+"""The players in the other seats of a single-agent view."""
+
+import functools
+import importlib.metadata
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+
+from silvergold_env.envs.answers import WrongAnswer, read_answer
+from silvergold_env.game.batch import GameBatch
+from silvergold_env.game.rules import Rules
+from silvergold_env.game.seeds import agent_seed, derive_seed
+from silvergold_env.io import fields
+from silvergold_env.io.files import PathLike
+
+
+class _Player(Protocol):
+    def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray: ...
+
+
+class Reflex(NamedTuple):
+    """An agent's word, as its `reflex`, that the engine can make the very moves of its `act`."""
+
+    kind: int  # from `engine.reflexes`
+    luck: np.random.Generator
+    act: Callable[..., np.ndarray]
+
+
+def _reflex_of(agent: Any) -> Reflex | None:
+    reflex = getattr(agent, "reflex", None)
+    # The word does not hold for an `act` that a subclass or a wrapper has put in its place.
+    return reflex if isinstance(reflex, Reflex) and getattr(agent.act, "__func__", None) is reflex.act else None
+
+
+OpponentLike: TypeAlias = PathLike | _Player | Sequence[PathLike | _Player]
+
+
+@functools.cache
+def _loader() -> Callable[..., _Player]:
+    """`silvergold_agents.load`, which this package must not import."""
+    for entry in importlib.metadata.entry_points(group="silvergold.loaders", name="agent"):
+        return entry.load()
+    raise ValueError("an opponent's name is found through the installed package: pip install it, or pass an object")
+
+
+def _is_name(opponent: object) -> bool:
+    return isinstance(opponent, str | os.PathLike)
+
+
+class Opponents:
+    """One agent for all the other seats, or one for each, in turn order after the learner."""
+
+    def __init__(self, opponent: OpponentLike, players: int, rules: Rules, seed: int) -> None:
+        self._given: list[Any] = [opponent] if players > 1 else []
+        if isinstance(opponent, list | tuple):
+            self._given = fields.sequence(opponent, f"with {players} players, opponent", players - 1, players - 1)
+        for given in self._given:
+            if not _is_name(given) and (isinstance(given, type) or not callable(getattr(given, "act", None))):
+                raise ValueError(
+                    f"an opponent must be a name or an object with act(observations, masks), not {fields.quote(given)}"
+                )
+        self._players, self._rules = players, rules
+        self.reseed(seed)
+
+    def reseed(self, seed: int) -> None:
+        """Load the named opponents anew. Objects are their owner's to seed."""
+        self._agents = [
+            self._load(given, derive_seed(seed, "opponent", number)) if _is_name(given) else given
+            for number, given in enumerate(self._given)
+        ]
+        named = len(self._given) == 1 and _is_name(self._given[0])  # so it plays by the batch's rules
+        self.reflex = _reflex_of(self._agents[0]) if named else None
+
+    def _load(self, name: PathLike, seed: int) -> _Player:
+        return _loader()(name, players=self._players, rules=self._rules, seed=agent_seed(seed))
+
+    def move(self, batch: GameBatch, learner_seats: np.ndarray, waiting: np.ndarray) -> None:
+        """Step the games that are waiting for an opponent."""
+        if self.reflex is None:
+            batch.step(self._choose(batch, learner_seats, waiting), waiting)
+        else:
+            rows = waiting.nonzero()[0]
+            batch._step_by_reflex(self.reflex.kind, rows, self.reflex.luck.random(len(rows)))
+
+    def _choose(self, batch: GameBatch, learner_seats: np.ndarray, waiting: np.ndarray) -> np.ndarray:
+        """A legal action for each game that is waiting for an opponent, from one `act` for each agent."""
+        actions = np.zeros(len(batch), np.int64)
+        for number in range(len(self._agents)):
+            turns = waiting
+            if len(self._agents) > 1:
+                turns = waiting & ((batch.to_move - learner_seats) % self._players == number + 1)
+            rows = turns.nonzero()[0]
+            if len(rows):
+                actions[rows] = self._ask(number, batch, rows)
+        return actions
+
+    def _ask(self, number: int, batch: GameBatch, rows: np.ndarray) -> np.ndarray:
+        answer = self._agents[number].act(batch.observations.take(rows, 0), batch.masks.take(rows, 0))
+        try:
+            return read_answer(answer, batch, rows)
+        except WrongAnswer as wrong:  # an opponent never forfeits, or the learner would be rewarded for a bug
+            given = self._given[number]
+            name = os.fspath(given) if _is_name(given) else type(given).__name__
+            raise ValueError(f"opponent {name!r}: {wrong}") from None

@@ -1,0 +1,240 @@
+"""Many games, stepped together."""
+
+import math
+import operator
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from silvergold_env.engine.compiled_policies import NO_REFLEX
+from silvergold_env.engine.jit.memory import aligned_zeros
+from silvergold_env.engine.jit.thread_pool import Crew, usable_cores
+from silvergold_env.engine.kernels import many_games, one_game
+from silvergold_env.engine.observation.layout import OBSERVATION_SHAPES, STATE_SHAPES
+from silvergold_env.engine.state import ACTIONS, GAME
+from silvergold_env.game.game import Game
+from silvergold_env.game.lookup_tables import card_table, setup_tables
+from silvergold_env.game.options import raises_on_illegal, read_reward, warn_of_forfeit
+from silvergold_env.game.positions import SymbolNames
+from silvergold_env.game.rules import Rules, RulesLike
+from silvergold_env.game.seeds import read_seed
+from silvergold_env.io import fields
+
+_GAMES_A_THREAD = 256  # with fewer, waking a thread takes longer than playing them
+
+
+def _array(name: str, doc: str) -> Any:
+    """An array that can be read and written into, but not swapped for one that a kernel would overrun."""
+    return property(lambda batch: batch._arrays[name], doc=doc)
+
+
+class GameBatch:
+    """Many games under the same rules. A game that ends is dealt anew at once.
+
+    The six arrays are overwritten in place by every step: copy what you keep. A seed gives the same games on any
+    number of threads.
+    """
+
+    observations = _array("observations", "int8 (n, planes, 8, 8): what each game's next mover sees.")
+    masks = _array("masks", "int8 (n, 2049): each next mover's legal actions.")
+    to_move = _array("to_move", "int64 (n,): each next mover's seat.")
+    rewards = _array("rewards", "float32 (n, players): what the last step paid each seat.")
+    done = _array("done", "bool (n,): the games that the last step ended.")
+    final_scores = _array("final_scores", "int32 (n, players): the scores of the ended game, where done.")
+
+    def __init__(
+        self,
+        size: int,
+        players: int = 2,
+        rules: RulesLike = "standard",
+        reward: str = "outcome",
+        seed: int | None = 0,
+        threads: int | None = None,
+        illegal_move: str = "forfeit",
+    ) -> None:
+        size = fields.whole_number(size, "the number of games", 1)
+        self._rules = Rules.load(rules)
+        self._players = players = self._rules.check_players(players)
+        self._strict = raises_on_illegal(illegal_move)
+        threads = usable_cores() if threads is None else fields.whole_number(threads, "threads", 1)
+        self._threads = max(min(threads, size // _GAMES_A_THREAD), 1)
+        self._orders, self._warned = np.array([read_reward(reward), NO_REFLEX, many_games.NO_GAME], np.int64), False
+        self._actions, self._luck = aligned_zeros((size,), np.int64), aligned_zeros((size,), np.float64)
+        self._shown = np.full(size, many_games.EVERY_SEAT, np.int64)
+        self._cards = card_table(self._rules)
+        self._setup = setup_tables(self._rules, players)
+        self._games, self._finished = aligned_zeros((size,), GAME), np.zeros(size, GAME)
+        self._names: list[SymbolNames] = []
+        self._rngs = np.zeros(size, np.uint64)
+        self._everywhere = np.ones(size, bool)
+        self._arrays = {
+            "observations": aligned_zeros((size, *OBSERVATION_SHAPES[players]), np.int8),
+            "masks": aligned_zeros((size, ACTIONS), np.int8),
+            "to_move": aligned_zeros((size,), np.int64),
+            "rewards": aligned_zeros((size, players), np.float32),
+            "done": aligned_zeros((size,), bool),
+            "final_scores": np.zeros((size, players), np.int32),
+        }
+        self._crew = self._new_crew()
+        self.reset(read_seed(seed))
+
+    def _new_crew(self) -> Crew:
+        orders = self._orders, self._actions, self._luck, self._shown
+        arrays = *orders, self._games, self._finished, self._rngs, self._cards, *self._setup, *self._arrays.values()
+        return Crew(many_games.step_games, math.ceil(len(self) / many_games.GAMES_A_PART), self._threads, arrays)
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._crew.settle()
+        return {key: value for key, value in vars(self).items() if key != "_crew"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._crew = self._new_crew()
+
+    @classmethod
+    def from_games(cls, games: Iterable[Game], **options: Any) -> Self:
+        """A batch of copies of these games. `options` are `reward`, `seed`, `threads` and `illegal_move`."""
+        games = list(games)
+        if not games:
+            raise ValueError("a batch needs at least one game")
+        for index, game in enumerate(games):
+            if not isinstance(game, Game):
+                raise ValueError(f"game {index} must be a Game, not {fields.quote(game)}")
+            if game.players != games[0].players or (game.rules is not games[0].rules and game.rules != games[0].rules):
+                raise ValueError(f"game {index} has other players or rules than game 0")
+            if game.is_over:
+                raise ValueError(f"game {index} is over")
+        batch = cls(len(games), games[0].players, games[0].rules, **options)
+        batch._games[:] = np.frombuffer(b"".join(game._bytes for game in games), GAME)
+        batch._names = [game._names for game in games]
+        batch._show_movers()
+        return batch
+
+    @property
+    def rules(self) -> Rules:
+        return self._rules
+
+    @property
+    def players(self) -> int:
+        return self._players
+
+    def __len__(self) -> int:
+        return len(self._games)
+
+    def reset(self, seed: int | None = None, where: ArrayLike | None = None) -> None:
+        """Deal every game anew, or those where true. Without a seed, the sequence of deals goes on."""
+        where = self._read_where(where)
+        self._crew.settle()
+        if seed is not None:
+            seeded = np.empty_like(self._rngs)
+            many_games.seed_generators(seeded, np.uint64(read_seed(seed)))
+            self._rngs[where] = seeded[where]
+        many_games.deal_games(self._games, *self._setup, self._rngs, where)
+        for name in ("rewards", "done", "final_scores"):
+            self._arrays[name][where] = 0
+        self._show_movers()
+
+    def _show_movers(self, where: np.ndarray | None = None) -> None:
+        where = self._everywhere if where is None else where
+        many_games.show_movers(self._games, self._cards, where, self.observations, self.masks, self.to_move)
+
+    def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> None:
+        """Make one move in every game, or where true. After a `ValueError`, no game has changed."""
+        actions, where = self._read_integers(actions, "actions"), self._read_where(where)
+        self._crew.settle()
+        refused = many_games.take_actions(self._games, self._cards, actions, where, self._strict, self._actions)
+        if refused != many_games.NO_GAME:
+            with fields.within(f"game {refused}"):
+                self.game(refused).play(int(actions[refused]))
+        self._crew.run()
+        if not self._warned and (index := self._orders[many_games.FORFEITER]) != many_games.NO_GAME:
+            self._warned = True
+            warn_of_forfeit(f"game {index}: {self.final_game(index)._refusal(int(actions[index]))}")
+
+    def _step_by_reflex(self, reflex: int, rows: np.ndarray, luck: np.ndarray) -> None:
+        """Let the engine choose the move in some games."""
+        self._orders[many_games.REFLEX] = reflex
+        self._actions.fill(many_games.RESTS)
+        self._actions[rows], self._luck[rows] = many_games.BY_REFLEX, luck
+        self._crew.run()
+
+    def _read_integers(self, values: ArrayLike, key: str) -> np.ndarray:
+        array = np.asarray(values)
+        if array.shape != self._games.shape or array.dtype.kind not in "iu":
+            raise ValueError(f"{key} must be {len(self)} integers, not {array.dtype} of shape {array.shape}")
+        return array.astype(np.int64)
+
+    def _read_where(self, where: ArrayLike | None) -> np.ndarray:
+        if where is None:
+            return self._everywhere
+        array = np.array(where)
+        if array.shape != self._games.shape or array.dtype != bool:
+            raise ValueError(f"where must be {len(self)} booleans, not {array.dtype} of shape {array.shape}")
+        return array
+
+    def scores(self) -> np.ndarray:
+        """int32 (n, players): the scores of the games in progress."""
+        return self._games["seats"]["score"][:, : self._players].astype(np.int32)
+
+    def states(self) -> np.ndarray:
+        """int8 (n, planes, 8, 8): each whole game, for centralised critics."""
+        planes = np.empty((len(self), *STATE_SHAPES[self._players]), np.int8)
+        one_game.states(self._games, self._cards, planes)
+        return planes
+
+    def observe(self, seats: ArrayLike) -> np.ndarray:
+        """What one seat of each game sees, whoever is to move."""
+        return self._observe(self._games, np.arange(len(self)), self._read_integers(seats, "seats"))
+
+    def final_observations(self, seats: ArrayLike) -> np.ndarray:
+        """The last observations of the games that the last step ended, in order; `seats` has a seat for all n games."""
+        rows = self.done.nonzero()[0]
+        return self._observe(self._finished, rows, self._read_integers(seats, "seats")[rows])
+
+    def _observe(self, games: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
+        if ((seats < 0) | (seats >= self._players)).any():
+            raise ValueError(f"seats must be from 0 to {self._players - 1}")
+        planes = np.empty((len(rows), *OBSERVATION_SHAPES[self._players]), np.int8)
+        many_games.observe_games(games, self._cards, rows, seats, planes)
+        return planes
+
+    def game(self, index: int) -> Game:
+        """A copy of a game in progress."""
+        return self._copy(self._games, index)
+
+    def final_game(self, index: int) -> Game:
+        """A copy of the game that the last step ended at this index."""
+        if not self.done[index]:
+            raise ValueError(f"the last step did not end game {index}")
+        return self._copy(self._finished, index)
+
+    def _copy(self, games: np.ndarray, index: int) -> Game:
+        record = games[[index := operator.index(index)]]
+        return Game._of(record, self._rules, None if record["dealt"][0] else self._names[index])
+
+    def snapshot(self) -> dict[str, Any]:
+        """The games in progress and their generators, as data for JSON. `restore` goes on from there exactly."""
+        games = [self.game(index).to_dict() for index in range(len(self))]
+        for game in games:
+            del game["rules"]
+        return {"games": games, "generators": [str(state) for state in self._rngs]}
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        """Take the games of a snapshot from a batch of the same size, players and rules."""
+        rules = self._rules.to_dict()
+        games = [
+            Game.from_dict({**game, "rules": rules})
+            for game in fields.sequence(snapshot["games"], "games", len(self), len(self))
+        ]
+        rngs = [
+            read_seed(state) for state in fields.sequence(snapshot["generators"], "generators", len(self), len(self))
+        ]
+        other = self.from_games(games)
+        if other.players != self._players:
+            raise ValueError(f"the snapshot has {other.players} players, and the batch {self._players}")
+        self._crew.settle()
+        self._games[:], self._names, self._rngs[:] = other._games, other._names, rngs
+        for name, array in self._arrays.items():
+            array[:] = other._arrays[name]

@@ -1,0 +1,65 @@
+"""The options that every view of the game shares."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from silvergold_env.engine.bits import SIDE
+from silvergold_env.engine.observation.layout import Plane, observation_planes, state_planes
+from silvergold_env.engine.state import MAX_PLAYERS, REWARDS
+from silvergold_env.game.game import Game
+from silvergold_env.game.rules import Rules
+from silvergold_env.io import fields
+
+RENDER_MODES = ["ansi", "rgb_array", "human"]
+
+
+class ForfeitWarning(UserWarning):
+    """An action that the mask forbids has ended a game."""
+
+
+def read_reward(reward: str) -> int:
+    return REWARDS.index(fields.choice(reward, "reward", REWARDS))
+
+
+def raises_on_illegal(illegal_move: str) -> bool:
+    return fields.choice(illegal_move, "illegal_move", ("forfeit", "raise")) == "raise"
+
+
+def warn_of_forfeit(cause: object) -> None:
+    warnings.warn(
+        f"A player forfeits the game: {cause}. Choose among the actions that the mask allows, for example with "
+        'action_space.sample(mask); illegal_move="raise" makes this an error. Further forfeits here are silent.',
+        ForfeitWarning,
+        stacklevel=3,
+    )
+
+
+def starting_copy(game: Any, players: int, rules: Rules) -> Game:
+    """A copy of the game in `options={"game": ...}`, if an environment can start from it."""
+    if not isinstance(game, Game):
+        raise ValueError(f'options["game"] must be a Game, not {fields.quote(game)}')
+    if game.is_over:
+        raise ValueError("cannot start from a game that is over")
+    if game.players != players:
+        raise ValueError(f"the game has {game.players} players, and the environment {players}")
+    if game.rules != rules:
+        raise ValueError(f"the game has other rules than the environment: {game.rules!r} and {rules!r}")
+    return game.clone()
+
+
+def _box(planes: list[Plane]) -> spaces.Box:
+    high = np.array([np.full((SIDE, SIDE), plane.high) for plane in planes], np.int8)
+    return spaces.Box(0, high, dtype=np.int8)
+
+
+def observation_space(players: int = 2) -> spaces.Box:
+    """The space of the planes that a seat observes."""
+    return _box(observation_planes(fields.whole_number(players, "players", 1, MAX_PLAYERS)))
+
+
+def state_space(players: int = 2) -> spaces.Box:
+    """The space of the planes that hold a whole game."""
+    return _box(state_planes(fields.whole_number(players, "players", 1, MAX_PLAYERS)))

@@ -1,0 +1,70 @@
+"""Takes the screenshots of play.md, and makes the README's GIF. It drives the page as the browser tests do."""
+
+import io
+import sys
+import tempfile
+from pathlib import Path
+
+import httpx
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+import silvergold_env as sg
+from silvergold_app.animation import write_gif
+from silvergold_app.match import Match, Seat
+from silvergold_app.roster import Roster
+
+DOCS = Path(__file__).parents[1] / "docs"
+SEED = 11
+
+
+def played(*agents):
+    match = Match.deal(Roster(), [Seat(agent, person=False) for agent in agents], sg.Rules(), SEED)
+    while not match.game.is_over:
+        match.advance()
+    return match.to_replay()
+
+
+def keep(name, *screenshots):
+    pictures = [Image.open(io.BytesIO(screenshot)) for screenshot in screenshots]
+    step = pictures[0].width + 24
+    sheet = Image.new("RGB", (step * len(pictures) - 24, pictures[0].height), "white")
+    for place, picture in enumerate(pictures):
+        sheet.paste(picture, (place * step, 0))
+    sheet.save(DOCS / "images" / f"play-{name}.webp", quality=85)
+
+
+def take_screenshots(browser, address, game):
+    def visit(viewport, locale="en", screen=None, moves=None):
+        page = browser.new_page(viewport=viewport, locale=locale, has_touch=viewport is PHONE, reduced_motion="reduce")
+        page.set_default_timeout(PATIENCE_MS)
+        place = ""
+        if screen:
+            data = sg.Replay(game.start, game.actions[:moves], ["Player 1", game.players[1]], {"people": [0]}).to_dict()
+            place = f"#/{screen}/{ok(httpx.post(f'{address}api/games/file', json=data, trust_env=False))['id']}"
+        page.goto(address + place)
+        page.locator("main").wait_for()
+        return page
+
+    def hinted(page):
+        page.keyboard.press("h")
+        page.locator(".advice").first.wait_for()
+        page.locator(".status .icon").wait_for()
+        return page.screenshot()
+
+    keep("start", visit(LAPTOP).screenshot())
+    keep("table", hinted(visit(LAPTOP, screen="game", moves=14)))
+    keep("phone", *(hinted(visit(PHONE, locale, "game", 14)) for locale in ("en", "fa")))
+    review = visit(LAPTOP | {"height": 860}, screen="review")
+    review.locator(".costliest h2").wait_for()
+    keep("review", review.screenshot())
+
+
+if __name__ == "__main__":
+    sys.path.append(str(DOCS.parent / "tests" / "support"))
+    from browsing import LAPTOP, PATIENCE_MS, PHONE, launch
+    from tavern import ok, running_server
+
+    write_gif(played("ppo", "master"), DOCS / "images" / "replay.gif")
+    with tempfile.TemporaryDirectory() as saves, running_server(saves, "--port", 0) as at, sync_playwright() as driver:
+        take_screenshots(launch(driver), at, played("casual", "casual"))

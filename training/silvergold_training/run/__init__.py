@@ -1,0 +1,1 @@
+"""What every trainer shares: its config, games, folder, evaluation and progress."""

@@ -1,0 +1,188 @@
+"""The settings of a training run. `configs/default.yaml` says what each one means."""
+
+import dataclasses
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+from silvergold_agents.features.placement_v0 import Settings
+from silvergold_agents.model_file import Table
+from silvergold_env.engine.state import MAX_PLAYERS
+from silvergold_env.game.rules import PRESETS, Rules
+from silvergold_env.game.seeds import read_seed
+from silvergold_env.io import fields, files
+from silvergold_training.settings import (
+    Checked,
+    find_config,
+    one_of,
+    optional,
+    real,
+    section,
+    setting,
+    several,
+    text,
+    whole,
+)
+
+FORMAT = 1
+SELF, POOL = "self", "pool"
+DEVICES = ("auto", "cpu", "cuda", "mps")
+_MAX_GAMES = 8192  # a checkpoint holds them all as JSON
+_MAX_ROLLOUT = 2**21  # moves; each takes about 4 KB
+
+
+def _rules(value: Any, key: str) -> Rules:
+    with fields.within(key):
+        return Rules.load(value)
+
+
+def _network(value: Any, key: str) -> Settings | str:
+    return text(value, key) if isinstance(value, str) else section(Settings)(value, key)
+
+
+@dataclasses.dataclass(frozen=True)
+class Reward(Checked):
+    score: float = setting(0.02, real())
+    outcome: float = setting(1.0, real())
+    function: str | None = setting(None, optional(text))
+
+
+@dataclasses.dataclass(frozen=True)
+class PPO(Checked):
+    games: int = setting(256, whole(1, _MAX_GAMES))
+    moves: int = setting(32, whole(MAX_PLAYERS + 1))  # a seat needs two turns in a rollout to learn from one
+    minibatch: int = setting(256, whole(2))
+    epochs: int = setting(1, whole(1))
+    learning_rate: float = setting(3e-3, real(0))
+    schedule: str = setting("linear", one_of("linear", "constant"))
+    gamma: float = setting(1.0, real(0, 1))
+    gae_lambda: float = setting(0.6, real(0, 1))
+    luck: float = setting(0.25, real(0, 1))
+    prune: float = setting(0.001, real(0, 0.1))
+    clip: float = setting(0.2, real(0))
+    entropy: float = setting(0.01, real(0))
+    value_weight: float = setting(2.0, real(0))
+    max_grad_norm: float = setting(0.5, real(0))
+
+
+@dataclasses.dataclass(frozen=True)
+class Pool(Checked):
+    size: int = setting(8, whole(1, 1000))
+    every: int = setting(100_000, whole(1))
+    share: float = setting(0.5, real(0, 1))
+
+
+@dataclasses.dataclass(frozen=True)
+class Evaluation(Checked):
+    every: int = setting(200_000, whole(1))
+    games: int = setting(500, whole(1, 1_000_000))
+    opponents: tuple[str, ...] = setting(("greedy", "heuristic"), several(text, least=0))
+
+
+@dataclasses.dataclass(frozen=True)
+class Config(Checked):
+    """Everything that decides a run. Sections may be given as mappings."""
+
+    players: tuple[int, ...] = setting((2,), several(whole(1, MAX_PLAYERS)))
+    rules: tuple[Rules, ...] = setting(("standard",), several(_rules))
+    steps: int = setting(1_600_000, whole(1))
+    seed: int = setting(0, lambda value, key: read_seed(fields.whole_number(value, key)))
+    opponent: str = setting(SELF, lambda value, key: fields.match(value, (SELF, POOL)) or text(value, key))
+    start_from: str | None = setting(None, optional(text))
+    device: str = setting("auto", one_of(*DEVICES))
+    threads: int = setting(1, whole(1, 1024))
+    checkpoint_seconds: float = setting(30.0, real(0))
+    network: Settings | str = setting(None, _network)
+    reward: Reward = setting(None, section(Reward))
+    ppo: PPO = setting(None, section(PPO))
+    pool: Pool = setting(None, section(Pool))
+    evaluation: Evaluation = setting(None, section(Evaluation))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for players, rules in self.tables:
+            rules.check_players(players)
+        if isinstance(self.network, str) and len(self.tables) > 1:
+            raise ValueError("a network of your own trains on one number of players and one set of rules")
+        if any(rules.shapes != self.rules[0].shapes for rules in self.rules):
+            raise ValueError("rules that are trained together must have the same shapes")
+        if self.ppo.games < len(self.tables):
+            raise ValueError(f"ppo: games must be at least {len(self.tables)}, one for each table")
+        if self.ppo.games * self.ppo.moves > _MAX_ROLLOUT:
+            raise ValueError(f"ppo: games times moves must be at most {_MAX_ROLLOUT:,}, which takes about 8 GB")
+
+    @property
+    def tables(self) -> list[Table]:
+        """Every number of players with every set of rules. One that is listed twice gets twice the games."""
+        return [(players, rules) for rules in self.rules for players in self.players]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every setting, with users' rules written out, so that it stands without other files."""
+        return {"format": FORMAT, **_plain(self)}
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        return cls._from_settings(data, FORMAT)
+
+    @classmethod
+    def load(cls, config: "ConfigLike") -> "Config":
+        """From a `Config`, a mapping, a shipped config's name or a YAML file's path."""
+        if isinstance(config, Config):
+            return config
+        if isinstance(config, Mapping):
+            return cls.from_dict(config)
+        path = find_config(config)
+        data = files.read_yaml(path)
+        with fields.within(path):
+            return cls.from_dict(_with_rules_beside(fields.mapping(data or {}, "a config"), path.parent))
+
+    def changed(self, settings: Mapping[str, Any]) -> Self:
+        """A copy with other settings. A key may reach into a section, as `ppo.learning_rate` does."""
+        data = self.to_dict()
+        for dotted, value in settings.items():
+            *outer, key = dotted.split(".")
+            place = data
+            for part in outer:
+                name = fields.choice(part, "key", place)
+                if name == "rules" and len(self.rules) == 1 and isinstance(place[name], str):
+                    place[name] = {"goal_rule": self.rules[0].goal_rule, "hand_rule": self.rules[0].hand_rule}
+                if not isinstance(place := place[name], dict):
+                    raise ValueError(f"{dotted}: {part} has no keys inside it")
+            place[fields.match(key, place) or key] = value
+        return self.from_dict(data)
+
+
+ConfigLike: TypeAlias = Config | Mapping[str, Any] | str | os.PathLike[str]
+
+
+def read_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """`KEY=VALUE` texts as a mapping, each value read as YAML."""
+    settings = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals or not key.strip():
+            raise ValueError(f"--set takes KEY=VALUE, such as ppo.learning_rate=3e-4, not {fields.quote(assignment)}")
+        with fields.within(key):
+            settings[key.strip()] = files.parse_yaml(value)
+    return settings
+
+
+def _with_rules_beside(data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """A rules file that a config names is looked for beside the config, and then in the current folder."""
+
+    def located(rules: Any) -> Any:
+        if isinstance(rules, list):
+            return [located(item) for item in rules]
+        is_beside = isinstance(rules, str) and not fields.match(rules, PRESETS) and (folder / rules).is_file()
+        return folder / rules if is_beside else rules
+
+    return {key: located(value) if fields.match(key, ["rules"]) else value for key, value in data.items()}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Rules):
+        return value.preset or value.to_dict()
+    if isinstance(value, tuple):
+        return _plain(value[0]) if len(value) == 1 else [_plain(item) for item in value]
+    return {key: _plain(item) for key, item in vars(value).items()} if dataclasses.is_dataclass(value) else value

@@ -1,0 +1,1 @@
+"""Policies for stock Stable-Baselines3."""
