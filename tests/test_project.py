@@ -1,18 +1,16 @@
 """The layers, the public surface, and the citation."""
 
 import ast
-import configparser
 import importlib
-import inspect
 import json
+import pkgutil
 from pathlib import Path
 
 import pytest
-import typer
 import yaml
 
 import silvergold_env
-from silvergold_app.cli import app
+import surface
 
 ROOT = Path(__file__).parents[1]
 LAYERS = {
@@ -21,7 +19,7 @@ LAYERS = {
     "silvergold_training": ROOT / "training" / "silvergold_training",
     "silvergold_app": ROOT / "app" / "silvergold_app",
 }
-RELEASED = json.loads((ROOT / "tests" / "public_surface.json").read_text())
+RELEASED = json.loads((ROOT / "tests" / "released" / "surface.json").read_text("utf-8"))
 
 
 def imports_of(file):
@@ -43,63 +41,53 @@ def test_only_the_networks_of_the_bare_install_import_torch():
     assert {file.parent.name for file in files if "torch" in imports_of(file)} == {"networks"}
 
 
-def test_setup_lists_every_package():
-    (setup := configparser.ConfigParser()).read(ROOT / "setup.cfg")
-    found = {
-        ".".join(file.parent.relative_to(folder.parent).parts)
-        for folder in LAYERS.values()
-        for file in folder.rglob("__init__.py")
-    }
-    assert set(setup["options"]["packages"].split()) == found | {"silvergold_training.configs"}
+def test_the_public_surface_is_the_listed_one():
+    listed = json.loads(surface.LISTED.read_text("utf-8"))
+    assert surface.current(listed["names"]) == listed, "if the change is meant, run: python tests/support/surface.py"
 
 
 @pytest.mark.parametrize("module", RELEASED["names"])
-def test_the_public_names_are_the_listed_ones(module):
-    imported = importlib.import_module(module)
-    assert sorted(imported.__all__) == RELEASED["names"][module]
-    assert all(hasattr(imported, name) for name in imported.__all__)
+def test_the_released_names_are_still_public(module):
+    assert set(RELEASED["names"][module]) <= set(importlib.import_module(module).__all__)
 
 
-def flags():
-    program = typer.main.get_command(app)
-    return {
-        name: sorted(flag for each in command.params for flag in each.opts + each.secondary_opts)
-        for name, command in {"": program, **program.commands}.items()
+def test_the_released_commands_keep_their_flags():
+    now = surface.flags()
+    assert [
+        (name, flag) for name, flags in RELEASED["commands"].items() for flag in flags if flag not in now[name]
+    ] == []
+
+
+def test_every_call_that_fitted_the_release_still_fits():
+    now = {name: surface.signature_of(pkgutil.resolve_name(name)) for name in RELEASED["signatures"]}
+    broken = {
+        name: f"{old} became {now[name]}"
+        for name, old in RELEASED["signatures"].items()
+        if not surface.accepts_every_call(now[name], old)
     }
+    assert broken == {}
 
 
-def test_the_commands_and_flags_are_the_listed_ones():
-    assert flags() == RELEASED["commands"]
-
-
-def arguments_of(function):
-    """Names in order, with = after those that may be left out."""
-    bare = [
-        each.replace(annotation=each.empty, default=each.empty if each.default is each.empty else ...)
-        for each in inspect.signature(function).parameters.values()
-        if each.name not in ("self", "cls")
-    ]
-    return str(inspect.Signature(bare)).replace("Ellipsis", "")
-
-
-def signatures():
-    found = {}
-    for module, names in RELEASED["names"].items():
-        for name in names:
-            thing = getattr(importlib.import_module(module), name)
-            if inspect.isfunction(thing):
-                found[f"{module}.{name}"] = arguments_of(thing)
-            elif inspect.isclass(thing) and not issubclass(thing, Exception):
-                found[f"{module}.{name}"] = "" if getattr(thing, "_is_protocol", False) else arguments_of(thing)
-                for member, value in vars(thing).items():
-                    is_method = inspect.isfunction(value) or isinstance(value, classmethod | staticmethod)
-                    if not member.startswith("_") and (is_method or isinstance(value, property)):
-                        found[f"{module}.{name}.{member}"] = arguments_of(getattr(thing, member)) if is_method else ""
-    return found
-
-
-def test_the_methods_and_arguments_are_the_listed_ones():
-    assert signatures() == RELEASED["signatures"]
+@pytest.mark.parametrize(
+    ("old", "new", "fits"),
+    [
+        ("(a, b=)", "(a, b=, c=)", True),
+        ("(a, b=)", "(a=, b=, *, c=)", True),
+        ("(a, *, b=)", "(a, c=, b=)", True),
+        ("(a, b=)", "(a, c=, b=)", False),
+        ("(a, b=)", "(a, b)", False),
+        ("(a, b=)", "(a, c=)", False),
+        ("(a, b=)", "(a, *, b=)", False),
+        ("(a, b=)", "(a, b=, *, c)", False),
+        ("(a, *, b=)", "(a)", False),
+        ("(a, **options)", "(a)", False),
+        ("(a, *rest)", "(a, b=, *rest)", False),
+        ("(a)", "(a, /)", False),
+        ("", "()", False),
+    ],
+)
+def test_arguments_may_be_added_only_at_the_end_or_by_keyword_with_defaults(old, new, fits):
+    assert surface.accepts_every_call(new, old) == fits
 
 
 def test_the_citation_names_this_release():
