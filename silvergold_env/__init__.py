@@ -3,7 +3,7 @@
 import gymnasium
 import pettingzoo
 
-from silvergold_env.engine.observation.layout import SEAT_TABLE, SHARED_TABLE, observation_planes, state_planes
+from silvergold_env.engine.observation.v0 import SEAT_TABLE, SHARED_TABLE, observation_planes, state_planes
 from silvergold_env.engine.state import ACTIONS, STRIKE
 from silvergold_env.envs.aec import SilverGoldEnv, env, parallel_env
 from silvergold_env.envs.single_agent import SilverGoldGymEnv

@@ -12,7 +12,7 @@ import nbformat
 import pytest
 
 import silvergold_env as sg
-from silvergold_env.engine.observation import layout
+from silvergold_env.engine.observation import v0 as layout
 from silvergold_env.io import files
 
 ROOT = Path(__file__).parents[1]

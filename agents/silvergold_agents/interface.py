@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from silvergold_env.engine.observation.layout import OBSERVATION_SHAPES
+from silvergold_env.engine.observation.versions import OBSERVATION_SHAPES
 from silvergold_env.engine.state import ACTIONS
 
 
@@ -38,7 +38,7 @@ class Analyst(Agent, Protocol):
 def read_turns(observations: ArrayLike, masks: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """Observations and masks as kernels read them: int8, in C order, and of matching shapes."""
     observations, masks = np.asarray(observations), np.asarray(masks)
-    if observations.shape[1:] not in OBSERVATION_SHAPES.values() or observations.dtype.kind not in "iuf":
+    if observations.shape[1:] not in OBSERVATION_SHAPES[0].values() or observations.dtype.kind not in "iuf":
         raise ValueError(
             f"observations must be numbers of shape (n, planes, 8, 8), not {observations.dtype} of shape "
             f"{observations.shape}; for one game, pass observation[None] and mask[None]"

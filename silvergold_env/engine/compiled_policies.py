@@ -6,13 +6,14 @@ Each takes the moves as `find_moves` gives them, and `luck` from 0 to below 1.
 
 import numpy as np
 
-from silvergold_env.engine.bits import CELLS, EMPTY, count, lowest_cell, nth_cell, scratch, without_lowest
+from silvergold_env.engine.bits import CELLS, EMPTY, count, lowest_cell, nth_cell, without_lowest
 from silvergold_env.engine.jit.compiler import inlined, routine, widened
+from silvergold_env.engine.jit.memory import scratch
 from silvergold_env.engine.jit.simd import load, total
 from silvergold_env.engine.state import ACTIONS, NO_CARD, ORIENTATIONS, POSES, STRIKE, Record
 from silvergold_env.engine.turn import card_in, goal_scores, poses_in_use, progress_after
 
-NO_REFLEX, ANY_MOVE, GREEDY_MOVE = range(3)
+NO_POLICY, ANY_MOVE, GREEDY_MOVE = range(3)
 NO_ACTION = -1
 
 

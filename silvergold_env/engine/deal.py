@@ -15,10 +15,11 @@ from silvergold_env.engine.bits import (
     lowest_cell,
     nth_cell,
     only,
-    scratch,
     without_lowest,
 )
 from silvergold_env.engine.jit.compiler import inlined, routine, widened
+from silvergold_env.engine.jit.memory import scratch
+from silvergold_env.engine.jit.simd import LANES, load, total
 from silvergold_env.engine.rng import below, mix, pick_to_front
 from silvergold_env.engine.state import COVER, HAND_SIZE, MAX_GOALS, MAX_SHAPES, NO_CARD, NOBODY, Record
 from silvergold_env.engine.turn import begin_turn, take_top_card
@@ -121,3 +122,28 @@ def deal(game: Record, setup: Record, islands: np.ndarray, seed: Any) -> None:
         for place_in_hand in range(HAND_SIZE):
             player.hand[place_in_hand] = take_top_card(game)
     begin_turn(game, below(rng, setup.players) if setup.first_player == NOBODY else setup.first_player)
+
+
+@routine
+def count_unseen(game: Record, seat: int, unseen: np.ndarray) -> int:
+    """Write the copies of each card that a seat cannot see, and return their sum."""
+    for card in range(MAX_SHAPES):
+        unseen[card] = game.hidden[card]
+    for place_in_hand in range(HAND_SIZE):
+        card = game.seats[seat].hand[place_in_hand]
+        if card != NO_CARD:
+            unseen[card] -= 1
+    return total(load(unseen, 0) + load(unseen, LANES))
+
+
+@routine
+def deal_unseen(rng: np.ndarray, game: Record) -> None:
+    """Shuffle the cards that seat 0 cannot see into the deck and the other hands."""
+    unseen = scratch(MAX_SHAPES, np.int8)
+    count_unseen(game, widened(0), unseen)
+    shuffle_deck(rng, game, unseen)
+    for seat in range(1, game.players):
+        hand = game.seats[seat].hand
+        for place_in_hand in range(HAND_SIZE):
+            if hand[place_in_hand] != NO_CARD:
+                hand[place_in_hand] = take_top_card(game) if game.deck_size else NO_CARD

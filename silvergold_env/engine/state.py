@@ -73,6 +73,7 @@ CARDS = np.dtype(
         ("positions", "u8", (MAX_SHAPES, ORIENTATIONS)),  # where its bounding box stays on the board
         ("size", "i8", (MAX_SHAPES,)),
         ("offsets", "u8", (MAX_SHAPES, CELLS, ORIENTATIONS)),  # the shape's cells one by one, then the last again
+        ("version", "i8"),  # of the observation
     ],
     align=True,
 )

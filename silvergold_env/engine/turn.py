@@ -1,4 +1,7 @@
-"""A turn: which moves are legal, and what a move does."""
+"""A turn: which moves are legal, and what a move does.
+
+A routine that takes `Ints` serves one move or eight at once, so features and search call it in place of a copy.
+"""
 
 from typing import Any
 
@@ -15,7 +18,18 @@ from silvergold_env.engine.bits import (
     moved_up,
 )
 from silvergold_env.engine.jit.compiler import inlined, routine, widened
-from silvergold_env.engine.jit.simd import Lanes, count_each, each, lanes_in_use, load, store, total, where_any
+from silvergold_env.engine.jit.simd import (
+    Int64x8,
+    Ints,
+    count_each,
+    each,
+    load,
+    minimum,
+    non_zero_lanes,
+    store,
+    total,
+    where_any,
+)
 from silvergold_env.engine.state import (
     CHOOSE,
     COVER,
@@ -56,9 +70,23 @@ def card_in(game: Record, seat: int, slot: int) -> Any:
 
 
 @routine
+def hand_size(player: Record) -> int:
+    cards = 0
+    for place_in_hand in range(HAND_SIZE):
+        cards += player.hand[place_in_hand] != NO_CARD
+    return cards
+
+
+@routine
+def hand_is_playable(game: Record) -> bool:
+    """Whether `hand_rule` lets a player place the cards in hand."""
+    return game.hand_rule != DRAWN_ONLY
+
+
+@routine
 def playable_card(game: Record, slot: int) -> Any:
     """The mover's card in a slot, if `hand_rule` lets it be placed."""
-    if is_over(game) or (game.hand_rule == DRAWN_ONLY and slot != DRAWN_SLOT):
+    if is_over(game) or not (slot == DRAWN_SLOT or hand_is_playable(game)):
         return widened(NO_CARD)
     return card_in(game, widened(game.to_move), slot)
 
@@ -71,7 +99,7 @@ def touching_cells(land: Board, free: Board) -> Board:
 
 
 @inlined
-def placements(free: Board, touching: Board, cards: Record, card: int) -> Lanes:
+def placements(free: Board, touching: Board, cards: Record, card: int) -> Int64x8:
     """For each orientation, the positions at which a card lies wholly on free land and covers a touching cell."""
     if card == NO_CARD:
         return each(EMPTY)
@@ -101,7 +129,7 @@ def find_moves(game: Record, cards: Record, positions: np.ndarray) -> bool:
         store(positions, slot * ORIENTATIONS, found)
         if must_be_played(game, slot):
             forced |= found
-    return not (lanes_in_use(forced) or is_over(game))
+    return not (non_zero_lanes(forced) or is_over(game))
 
 
 @routine
@@ -109,7 +137,7 @@ def strike_is_legal(game: Record, cards: Record) -> bool:
     mover = game.seats[game.to_move]
     touching = touching_cells(mover.land, mover.free)
     for slot in range(SLOTS):
-        if must_be_played(game, slot) and lanes_in_use(
+        if must_be_played(game, slot) and non_zero_lanes(
             placements(mover.free, touching, cards, playable_card(game, slot))
         ):
             return False
@@ -121,7 +149,7 @@ def poses_in_use(positions: np.ndarray) -> Any:
     """A bit for each pose that has a legal position."""
     poses = EMPTY
     for first in range(0, POSES, ORIENTATIONS):
-        poses |= lanes_in_use(load(positions, first)) << np.uint64(first)
+        poses |= non_zero_lanes(load(positions, first)) << np.uint64(first)
     return poses
 
 
@@ -144,24 +172,42 @@ def is_legal(game: Record, cards: Record, action: int) -> bool:
 
 
 @routine
-def goal_scores(numbers: Lanes, progress: Lanes) -> Lanes:
+def goal_scores(numbers: Int64x8, progress: Int64x8) -> Int64x8:
     """A complete goal scores its number, a started one nothing, and an untouched one minus its number."""
     return (numbers & ~where_any(numbers - progress)) - (numbers & ~where_any(progress))
 
 
 @routine
-def progress_after(player: Record, goal_rule: int, card: int, cells: Board) -> Lanes:
-    """Each goal's progress once a card has covered `cells`."""
-    progress = load(player.progress, 0)
+def _advance(goal_rule: int, goal: tuple[Ints, Ints, Ints, Ints], card: Ints, cells: Ints) -> Ints:
+    """A goal's progress once a card has covered `cells`."""
+    number, progress, symbols, goal_card = goal
     if goal_rule == COVER:
-        return progress + count_each(load(player.symbols, 0) & cells)
-    wants_card = ~where_any(load(player.goal_card, 0) ^ card) & where_any(load(player.number, 0) - progress)
-    return progress + (wants_card & 1)
+        return progress + count_each(symbols & cells)
+    return progress + (~where_any(goal_card ^ card) & where_any(number - progress) & 1)
+
+
+@routine
+def progress_after(player: Record, goal_rule: int, card: int, cells: Board) -> Int64x8:
+    """All eight goals' progress after one move."""
+    goals = load(player.number, 0), load(player.progress, 0), load(player.symbols, 0), load(player.goal_card, 0)
+    return _advance(goal_rule, goals, card, cells)
+
+
+@routine
+def goal_progress(player: Record, goal_rule: int, goal: int, cells: Ints, card: Ints) -> Ints:
+    """One goal's progress after one move, or after each of eight."""
+    own = widened(player.number[goal]), widened(player.progress[goal]), player.symbols[goal], player.goal_card[goal]
+    return _advance(goal_rule, own, card, cells)
+
+
+@routine
+def _goals_open_at(player: Record, progress: Int64x8) -> int:
+    return total(where_any(load(player.number, 0) - progress) & 1)
 
 
 @routine
 def open_goals(player: Record) -> int:
-    return total(where_any(load(player.number, 0) - load(player.progress, 0)) & 1)
+    return _goals_open_at(player, load(player.progress, 0))
 
 
 @inlined
@@ -184,9 +230,46 @@ def take_top_card(game: Record) -> int:
 
 
 @routine
-def draw_earned_cards(game: Record, player: Record, earned: int) -> None:
+def replacement(game: Record) -> int:
+    """The card that takes the place of one that is played from the hand, or NO_CARD."""
+    return widened(game.drawn if game.hand_rule == CHOOSE else NO_CARD)
+
+
+@routine
+def hand_card_after(game: Record, place_in_hand: int, slot_played: Ints) -> Ints:
+    """What a place in the mover's hand holds after one move, or after each of eight, before earned cards are drawn.
+
+    For a strike, `slot_played` is DRAWN_SLOT.
+    """
+    kept = where_any(slot_played ^ (place_in_hand + 1))
+    return (kept & widened(game.seats[game.to_move].hand[place_in_hand])) | (~kept & replacement(game))
+
+
+@routine
+def cards_earned(completed: Ints, in_hand: Ints) -> Ints:
+    """A card for each goal that a move completed, as far as the hand has room once the move's card has left it."""
+    return minimum(completed, HAND_SIZE - in_hand)
+
+
+@routine
+def cards_drawn_by(game: Record, cards: Record, action: int) -> int:
+    """How many earned cards a legal move would take from the deck."""
+    if action == STRIKE:
+        return 0
+    mover, slot = game.seats[game.to_move], slot_of(action)
+    card = card_in(game, widened(game.to_move), slot)
+    progress = progress_after(mover, game.goal_rule, card, cells_of(cards, card, action))
+    in_hand = 0
     for place_in_hand in range(HAND_SIZE):
-        if earned > 0 and game.deck_size > 0 and player.hand[place_in_hand] == NO_CARD:
+        in_hand += hand_card_after(game, place_in_hand, slot) != NO_CARD
+    return min(cards_earned(open_goals(mover) - _goals_open_at(mover, progress), in_hand), game.deck_size)
+
+
+@routine
+def draw_earned_cards(game: Record, player: Record, completed: int) -> None:
+    earned = min(cards_earned(completed, hand_size(player)), game.deck_size)
+    for place_in_hand in range(HAND_SIZE):
+        if earned > 0 and player.hand[place_in_hand] == NO_CARD:
             player.hand[place_in_hand] = take_top_card(game)
             earned -= 1
 
@@ -201,11 +284,9 @@ def begin_turn(game: Record, seat: int) -> None:
 @routine
 def spend_hand_card(game: Record, player: Record, slot: int) -> None:
     game.hidden[player.hand[slot - 1]] -= 1
-    if game.hand_rule == CHOOSE:
-        player.hand[slot - 1] = game.drawn
-        game.hidden[game.drawn] += 1
-    else:
-        player.hand[slot - 1] = NO_CARD
+    player.hand[slot - 1] = card = replacement(game)
+    if card != NO_CARD:
+        game.hidden[card] += 1
 
 
 @inlined

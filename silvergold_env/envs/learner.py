@@ -137,7 +137,7 @@ class LearnerBatch:
         return rewards, ended, endings
 
     def _show_only_what_is_read(self) -> None:
-        self.batch._shown[:] = many_games.EVERY_SEAT if self._opponents.reflex is None else self.seats
+        self.batch._shown[:] = many_games.EVERY_SEAT if self._opponents.compiled_policy is None else self.seats
 
     def _endings(self, rows: np.ndarray, seats: np.ndarray, rewards: np.ndarray) -> Endings | None:
         if not len(rows):

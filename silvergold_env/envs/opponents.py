@@ -20,18 +20,22 @@ class _Player(Protocol):
     def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray: ...
 
 
-class Reflex(NamedTuple):
-    """An agent's word, as its `reflex`, that the engine can make the very moves of its `act`."""
+class CompiledPolicy(NamedTuple):
+    """An agent's word, as its `compiled_policy`, that the engine can make the very moves of its `act`."""
 
-    kind: int  # from `engine.reflexes`
+    kind: int  # from `engine.compiled_policies`
     luck: np.random.Generator
     act: Callable[..., np.ndarray]
 
 
-def _reflex_of(agent: Any) -> Reflex | None:
-    reflex = getattr(agent, "reflex", None)
+def _compiled_policy_of(agent: Any) -> CompiledPolicy | None:
+    compiled_policy = getattr(agent, "compiled_policy", None)
     # The word does not hold for an `act` that a subclass or a wrapper has put in its place.
-    return reflex if isinstance(reflex, Reflex) and getattr(agent.act, "__func__", None) is reflex.act else None
+    return (
+        compiled_policy
+        if isinstance(compiled_policy, CompiledPolicy) and getattr(agent.act, "__func__", None) is compiled_policy.act
+        else None
+    )
 
 
 OpponentLike: TypeAlias = PathLike | _Player | Sequence[PathLike | _Player]
@@ -71,18 +75,18 @@ class Opponents:
             for number, given in enumerate(self._given)
         ]
         named = len(self._given) == 1 and _is_name(self._given[0])  # so it plays by the batch's rules
-        self.reflex = _reflex_of(self._agents[0]) if named else None
+        self.compiled_policy = _compiled_policy_of(self._agents[0]) if named else None
 
     def _load(self, name: PathLike, seed: int) -> _Player:
         return _loader()(name, players=self._players, rules=self._rules, seed=agent_seed(seed))
 
     def move(self, batch: GameBatch, learner_seats: np.ndarray, waiting: np.ndarray) -> None:
         """Step the games that are waiting for an opponent."""
-        if self.reflex is None:
+        if self.compiled_policy is None:
             batch.step(self._choose(batch, learner_seats, waiting), waiting)
         else:
             rows = waiting.nonzero()[0]
-            batch._step_by_reflex(self.reflex.kind, rows, self.reflex.luck.random(len(rows)))
+            batch._step_by_policy(self.compiled_policy.kind, rows, self.compiled_policy.luck.random(len(rows)))
 
     def _choose(self, batch: GameBatch, learner_seats: np.ndarray, waiting: np.ndarray) -> np.ndarray:
         """A legal action for each game that is waiting for an opponent, from one `act` for each agent."""

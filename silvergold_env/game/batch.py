@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from silvergold_env.engine.compiled_policies import NO_REFLEX
+from silvergold_env.engine.compiled_policies import NO_POLICY
 from silvergold_env.engine.jit.memory import aligned_zeros
-from silvergold_env.engine.jit.thread_pool import Crew, usable_cores
+from silvergold_env.engine.jit.thread_pool import ThreadPool, usable_cores
 from silvergold_env.engine.kernels import many_games, one_game
-from silvergold_env.engine.observation.layout import OBSERVATION_SHAPES, STATE_SHAPES
+from silvergold_env.engine.observation.versions import OBSERVATION_SHAPES, STATE_SHAPES
 from silvergold_env.engine.state import ACTIONS, GAME
 from silvergold_env.game.game import Game
 from silvergold_env.game.lookup_tables import card_table, setup_tables
@@ -60,7 +60,7 @@ class GameBatch:
         self._strict = raises_on_illegal(illegal_move)
         threads = usable_cores() if threads is None else fields.whole_number(threads, "threads", 1)
         self._threads = max(min(threads, size // _GAMES_A_THREAD), 1)
-        self._orders, self._warned = np.array([read_reward(reward), NO_REFLEX, many_games.NO_GAME], np.int64), False
+        self._orders, self._warned = np.array([read_reward(reward), NO_POLICY, many_games.NO_GAME], np.int64), False
         self._actions, self._luck = aligned_zeros((size,), np.int64), aligned_zeros((size,), np.float64)
         self._shown = np.full(size, many_games.EVERY_SEAT, np.int64)
         self._cards = card_table(self._rules)
@@ -70,28 +70,28 @@ class GameBatch:
         self._rngs = np.zeros(size, np.uint64)
         self._everywhere = np.ones(size, bool)
         self._arrays = {
-            "observations": aligned_zeros((size, *OBSERVATION_SHAPES[players]), np.int8),
+            "observations": aligned_zeros((size, *OBSERVATION_SHAPES[self._rules.version][players]), np.int8),
             "masks": aligned_zeros((size, ACTIONS), np.int8),
             "to_move": aligned_zeros((size,), np.int64),
             "rewards": aligned_zeros((size, players), np.float32),
             "done": aligned_zeros((size,), bool),
             "final_scores": np.zeros((size, players), np.int32),
         }
-        self._crew = self._new_crew()
+        self._pool = self._new_pool()
         self.reset(read_seed(seed))
 
-    def _new_crew(self) -> Crew:
+    def _new_pool(self) -> ThreadPool:
         orders = self._orders, self._actions, self._luck, self._shown
         arrays = *orders, self._games, self._finished, self._rngs, self._cards, *self._setup, *self._arrays.values()
-        return Crew(many_games.step_games, math.ceil(len(self) / many_games.GAMES_A_PART), self._threads, arrays)
+        return ThreadPool(many_games.step_games, math.ceil(len(self) / many_games.GAMES_A_PART), self._threads, arrays)
 
     def __getstate__(self) -> dict[str, Any]:
-        self._crew.settle()
-        return {key: value for key, value in vars(self).items() if key != "_crew"}
+        self._pool.settle()
+        return {key: value for key, value in vars(self).items() if key != "_pool"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._crew = self._new_crew()
+        self._pool = self._new_pool()
 
     @classmethod
     def from_games(cls, games: Iterable[Game], **options: Any) -> Self:
@@ -126,7 +126,7 @@ class GameBatch:
     def reset(self, seed: int | None = None, where: ArrayLike | None = None) -> None:
         """Deal every game anew, or those where true. Without a seed, the sequence of deals goes on."""
         where = self._read_where(where)
-        self._crew.settle()
+        self._pool.settle()
         if seed is not None:
             seeded = np.empty_like(self._rngs)
             many_games.seed_generators(seeded, np.uint64(read_seed(seed)))
@@ -143,22 +143,22 @@ class GameBatch:
     def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> None:
         """Make one move in every game, or where true. After a `ValueError`, no game has changed."""
         actions, where = self._read_integers(actions, "actions"), self._read_where(where)
-        self._crew.settle()
+        self._pool.settle()
         refused = many_games.take_actions(self._games, self._cards, actions, where, self._strict, self._actions)
         if refused != many_games.NO_GAME:
             with fields.within(f"game {refused}"):
                 self.game(refused).play(int(actions[refused]))
-        self._crew.run()
+        self._pool.run()
         if not self._warned and (index := self._orders[many_games.FORFEITER]) != many_games.NO_GAME:
             self._warned = True
             warn_of_forfeit(f"game {index}: {self.final_game(index)._refusal(int(actions[index]))}")
 
-    def _step_by_reflex(self, reflex: int, rows: np.ndarray, luck: np.ndarray) -> None:
+    def _step_by_policy(self, compiled_policy: int, rows: np.ndarray, luck: np.ndarray) -> None:
         """Let the engine choose the move in some games."""
-        self._orders[many_games.REFLEX] = reflex
+        self._orders[many_games.POLICY] = compiled_policy
         self._actions.fill(many_games.RESTS)
-        self._actions[rows], self._luck[rows] = many_games.BY_REFLEX, luck
-        self._crew.run()
+        self._actions[rows], self._luck[rows] = many_games.BY_POLICY, luck
+        self._pool.run()
 
     def _read_integers(self, values: ArrayLike, key: str) -> np.ndarray:
         array = np.asarray(values)
@@ -180,7 +180,7 @@ class GameBatch:
 
     def states(self) -> np.ndarray:
         """int8 (n, planes, 8, 8): each whole game, for centralised critics."""
-        planes = np.empty((len(self), *STATE_SHAPES[self._players]), np.int8)
+        planes = np.empty((len(self), *STATE_SHAPES[self._rules.version][self._players]), np.int8)
         one_game.states(self._games, self._cards, planes)
         return planes
 
@@ -196,7 +196,7 @@ class GameBatch:
     def _observe(self, games: np.ndarray, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
         if ((seats < 0) | (seats >= self._players)).any():
             raise ValueError(f"seats must be from 0 to {self._players - 1}")
-        planes = np.empty((len(rows), *OBSERVATION_SHAPES[self._players]), np.int8)
+        planes = np.empty((len(rows), *OBSERVATION_SHAPES[self._rules.version][self._players]), np.int8)
         many_games.observe_games(games, self._cards, rows, seats, planes)
         return planes
 
@@ -234,7 +234,7 @@ class GameBatch:
         other = self.from_games(games)
         if other.players != self._players:
             raise ValueError(f"the snapshot has {other.players} players, and the batch {self._players}")
-        self._crew.settle()
+        self._pool.settle()
         self._games[:], self._names, self._rngs[:] = other._games, other._names, rngs
         for name, array in self._arrays.items():
             array[:] = other._arrays[name]

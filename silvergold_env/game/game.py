@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from silvergold_env.engine.kernels import one_game
-from silvergold_env.engine.observation.layout import OBSERVATION_SHAPES, STATE_SHAPES
+from silvergold_env.engine.observation.versions import OBSERVATION_SHAPES, STATE_SHAPES
 from silvergold_env.engine.state import (
     ACTIONS,
     GAME,
@@ -58,7 +58,7 @@ class Game:
         self._cards = card_table(rules)
         self._bytes = np.frombuffer(record, _INT8).data  # reads a field several times sooner than the record does
         self._players = self._bytes[_PLAYERS]
-        self._shape = OBSERVATION_SHAPES[self._players]
+        self._shape = OBSERVATION_SHAPES[self._rules.version][self._players]
         self._rewards = np.zeros(MAX_PLAYERS)
 
     @classmethod
@@ -148,7 +148,7 @@ class Game:
 
     def state(self) -> np.ndarray:
         """int8 (planes, 8, 8): seat 0's observation, then the other hands and the order of the deck."""
-        planes = np.empty((1, *STATE_SHAPES[self._players]), np.int8)
+        planes = np.empty((1, *STATE_SHAPES[self._rules.version][self._players]), np.int8)
         one_game.states(self._record, self._cards, planes)
         return planes[0]
 
@@ -195,12 +195,14 @@ class Game:
     def from_observation(cls, planes: np.ndarray, rules: RulesLike = "standard", seed: int | None = 0) -> Self:
         """A game that gives this observation to seat 0, with the unseen cards dealt by `seed`."""
         rules, planes = Rules.load(rules), np.asarray(planes)
-        if planes.shape not in OBSERVATION_SHAPES.values() or planes.dtype.kind not in "iuf":
-            shapes = " or ".join(map(str, OBSERVATION_SHAPES.values()))
+        if planes.shape not in OBSERVATION_SHAPES[rules.version].values() or planes.dtype.kind not in "iuf":
+            shapes = " or ".join(map(str, OBSERVATION_SHAPES[rules.version].values()))
             raise ValueError(f"an observation is numbers of shape {shapes}, not {planes.dtype} of shape {planes.shape}")
         record = np.zeros(1, GAME)
         with np.errstate(invalid="ignore"):  # what the cast changes is refused below
-            one_game.rebuild_game(np.array(planes, np.int8, order="C"), np.uint64(read_seed(seed)), record)
+            one_game.rebuild_game(
+                np.array(planes, np.int8, order="C"), card_table(rules), np.uint64(read_seed(seed)), record
+            )
         options = GOAL_RULES[record["goal_rule"][0]], HAND_RULES[record["hand_rule"][0]]
         if options != (rules.goal_rule, rules.hand_rule):
             raise ValueError("the observation has goal_rule {!r} and hand_rule {!r}: pass its rules".format(*options))

@@ -14,6 +14,7 @@ from silvergold_env.game.shapes import board_of, corner_cells, island_boards, or
 @functools.lru_cache(maxsize=64)
 def card_table(rules: Rules) -> np.ndarray:
     table = np.zeros(1, CARDS)
+    table["version"] = rules.version
     for card, drawing in enumerate(rules.cards.values()):
         seen = set()
         table["size"][0, card] = size = drawing.count("#")

@@ -7,7 +7,8 @@ import numpy as np
 from gymnasium import spaces
 
 from silvergold_env.engine.bits import SIDE
-from silvergold_env.engine.observation.layout import Plane, observation_planes, state_planes
+from silvergold_env.engine.observation.planes import Plane
+from silvergold_env.engine.observation.v0 import observation_planes, state_planes
 from silvergold_env.engine.state import MAX_PLAYERS, REWARDS
 from silvergold_env.game.game import Game
 from silvergold_env.game.rules import Rules

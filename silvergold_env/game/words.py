@@ -1,14 +1,14 @@
 """Moves in words. The engine decides what is legal; this only finds the reason to give."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
+
+import numpy as np
 
 from silvergold_env.engine.bits import SIDE
 from silvergold_env.engine.state import DRAWN_SLOT
 from silvergold_env.game.actions import Placement, decode_action, encode_action
+from silvergold_env.game.rules import Rules
 from silvergold_env.game.shapes import CELL_NAMES, corner_cells, lowest_orientation, oriented
-
-if TYPE_CHECKING:
-    from silvergold_env.game.game import Game
 
 _TURNS = ("", "turned right", "turned half round", "turned left")
 _REASONS = {
@@ -24,6 +24,19 @@ _REASONS = {
 }
 
 
+class Position(Protocol):
+    """What these functions read of a `Game`."""
+
+    @property
+    def rules(self) -> Rules: ...
+    @property
+    def to_move(self) -> int: ...
+    @property
+    def drawn(self) -> str | None: ...
+    def hand(self, seat: int) -> list[str | None]: ...
+    def action_mask(self) -> np.ndarray: ...
+
+
 class Objection(NamedTuple):
     """Why a move is illegal: a `kind` for programs, a `text` for people, and the cell at fault if there is one."""
 
@@ -36,11 +49,11 @@ def _objection(kind: str, cell: int | None = None, **details: object) -> Objecti
     return Objection(kind, _REASONS[kind].format(cell=CELL_NAMES[cell or 0], **details), cell)
 
 
-def card_of(game: "Game", slot: int) -> str | None:
+def card_of(game: Position, slot: int) -> str | None:
     return game.drawn if slot == DRAWN_SLOT else game.hand(game.to_move)[slot - 1]
 
 
-def covered_cells(game: "Game", placement: Placement) -> list[int]:
+def covered_cells(game: Position, placement: Placement) -> list[int]:
     """The cells under a placement; none if its slot is empty or it reaches off the board."""
     card = card_of(game, placement.slot)
     if card is None:
@@ -51,7 +64,7 @@ def covered_cells(game: "Game", placement: Placement) -> list[int]:
     return [placement.position + cell for cell in corner_cells(grid)]
 
 
-def describe(game: "Game", action: int) -> str:
+def describe(game: Position, action: int) -> str:
     placement = decode_action(action)
     if placement is None:
         return f"take a strike and discard {game.drawn}" if game.drawn else "take a strike"
@@ -65,13 +78,13 @@ def describe(game: "Game", action: int) -> str:
     return f"place {source}, {turn}, {where}" if turn else f"place {source} {where}"
 
 
-def object_to(game: "Game", action: int, land: int, free: int) -> Objection:
+def object_to(game: Position, action: int, land: int, free: int) -> Objection:
     """The reason why an action that the engine refuses is illegal."""
-    if game.is_over:
+    if game.drawn is None:
         return _objection("game_over")
     placement = decode_action(action)
     if placement is None:
-        fitting = decode_action(game.legal_actions()[0])
+        fitting = decode_action(int(game.action_mask().argmax()))
         return _objection("card_fits", card=fitting and card_of(game, fitting.slot))
     card = card_of(game, placement.slot)
     if card is None:

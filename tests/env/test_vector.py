@@ -96,7 +96,7 @@ def test_the_engine_makes_the_very_moves_that_the_opponents_act_would(mode, play
     def results(opponent):
         envs = make(40, players=players, rules=rules, opponent=opponent, autoreset_mode=mode)
         steps = run(envs, envs.reset(seed=5)[1], 50)
-        assert (envs.unwrapped._games._opponents.reflex is None) == (opponent != name)
+        assert (envs.unwrapped._games._opponents.compiled_policy is None) == (opponent != name)
         return [array.tobytes() for *arrays, infos in steps for array in (*arrays, infos["action_mask"], infos["seat"])]
 
     assert results(name) == results(f"contestants:{name}_through_act")

@@ -12,8 +12,9 @@ from silvergold_agents.features.counts import (
     points_in_reach,
 )
 from silvergold_agents.features.patterns import DIAMONDS, RING_CLASSES, diamond_class, ring_pattern
-from silvergold_env.engine.bits import CELLS, EMPTY, Board, lowest_cell, scratch, without_lowest
+from silvergold_env.engine.bits import CELLS, EMPTY, Board, lowest_cell, without_lowest
 from silvergold_env.engine.jit.compiler import routine, widened
+from silvergold_env.engine.jit.memory import scratch
 from silvergold_env.engine.jit.simd_floats import WIDTH
 from silvergold_env.engine.state import (
     DRAWN_ONLY,

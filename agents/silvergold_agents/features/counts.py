@@ -11,9 +11,9 @@ import numpy as np
 from silvergold_agents.features.move_list import goal_progress
 from silvergold_agents.features.terrain import beside_two, dead_ends, isolated, perimeter
 from silvergold_env.engine.bits import CELLS, beside, moved_down, moved_left, moved_right, moved_up
+from silvergold_env.engine.deal import count_unseen
 from silvergold_env.engine.jit.compiler import routine, widened
-from silvergold_env.engine.jit.simd import LANES, Lanes, count_each, each, load, store, where_any
-from silvergold_env.engine.observation.read import count_unseen
+from silvergold_env.engine.jit.simd import LANES, Int64x8, count_each, each, load, store, where_any
 from silvergold_env.engine.rewards import full_score
 from silvergold_env.engine.state import (
     CHOOSE,
@@ -119,7 +119,7 @@ def count_cards(game: Record, survey: Record) -> None:
 
 
 @routine
-def _coverable(free: Lanes, cards: Record, card: int) -> Lanes:
+def _coverable(free: Int64x8, cards: Record, card: int) -> Int64x8:
     """The cells that some placement of a card would cover, were it allowed to touch nothing."""
     cells = each(0)
     for orientation in range(ORIENTATIONS):
@@ -133,7 +133,7 @@ def _coverable(free: Lanes, cards: Record, card: int) -> Lanes:
 
 
 @routine
-def _add_odds(digits: np.ndarray, cells: Lanes, odds: int) -> None:
+def _add_odds(digits: np.ndarray, cells: Int64x8, odds: int) -> None:
     """Add to the odds of some cells. Each of `digits` is a board of one binary digit of every cell's odds."""
     carry = each(0)
     for bit in range(ODDS_BITS):
@@ -143,7 +143,7 @@ def _add_odds(digits: np.ndarray, cells: Lanes, odds: int) -> None:
 
 
 @routine
-def _odds_at_least(digits: np.ndarray, step: int) -> Lanes:
+def _odds_at_least(digits: np.ndarray, step: int) -> Int64x8:
     reached = each(-1)
     for bit in range(ODDS_BITS):
         digit = load(digits, bit * LANES)
@@ -160,7 +160,9 @@ def _put(counts: np.ndarray, first: int, values: tuple) -> int:
 
 
 @routine
-def _survey_unseen(game: Record, cards: Record, free: Lanes, survey: Record) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def _survey_unseen(
+    game: Record, cards: Record, free: Int64x8, survey: Record
+) -> tuple[Int64x8, Int64x8, Int64x8, Int64x8]:
     """Fill `reach` with what each card could cover, and `digits` with the cells' odds."""
     for bit in range(ODDS_BITS):
         store(survey.digits, bit * LANES, each(0))
@@ -179,8 +181,8 @@ def _survey_unseen(game: Record, cards: Record, free: Lanes, survey: Record) -> 
 
 @routine
 def _survey_hand(
-    game: Record, seat: int, cards: Record, slot_played: Lanes, survey: Record
-) -> tuple[Lanes, tuple[Lanes, Lanes, Lanes]]:
+    game: Record, seat: int, cards: Record, slot_played: Int64x8, survey: Record
+) -> tuple[Int64x8, tuple[Int64x8, Int64x8, Int64x8]]:
     """Fill `held` with the hand after the move. Returns what it could cover, and its counts."""
     by_hand = hand_cards = hand_cells = fitting = each(0)
     drawn = max(game.drawn, 0)
@@ -202,7 +204,7 @@ def _survey_hand(
 
 
 @routine
-def _survey_goal_cards(player: Record, cards: Record, survey: Record) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def _survey_goal_cards(player: Record, cards: Record, survey: Record) -> tuple[Int64x8, Int64x8, Int64x8, Int64x8]:
     """Under `collect`, mark the goals whose card fits nowhere or has too few copies, and count for the others."""
     goal_cards = goal_cells = short = room = each(0)
     for goal in range(MAX_GOALS):
@@ -224,7 +226,7 @@ def _survey_goal_cards(player: Record, cards: Record, survey: Record) -> tuple[L
 
 
 @routine
-def _survey_goals(player: Record, free: Lanes, by_hand: Lanes, survey: Record) -> tuple[Lanes, tuple]:
+def _survey_goals(player: Record, free: Int64x8, by_hand: Int64x8, survey: Record) -> tuple[Int64x8, tuple]:
     """The wanted cells, and the counts of the goals."""
     score = open_goals = untouched = dead_points = dead_goals = progress_left = one_step = two_steps = each(0)
     wanted = within_hand = each(0)
@@ -249,7 +251,7 @@ def _survey_goals(player: Record, free: Lanes, by_hand: Lanes, survey: Record) -
 
 
 @routine
-def _survey_land(player: Record, free: Lanes, wanted: Lanes) -> tuple:
+def _survey_land(player: Record, free: Int64x8, wanted: Int64x8) -> tuple:
     corners = free & moved_left(free) & moved_up(free & moved_left(free))  # of the 2x2 blocks
     in_block = corners | moved_right(corners) | moved_down(corners | moved_right(corners))
     ends = dead_ends(free)
@@ -268,7 +270,9 @@ def _survey_land(player: Record, free: Lanes, wanted: Lanes) -> tuple:
 
 
 @routine
-def write_outlook(game: Record, seat: int, cards: Record, move: tuple[Lanes, Lanes, Lanes], survey: Record) -> None:
+def write_outlook(
+    game: Record, seat: int, cards: Record, move: tuple[Int64x8, Int64x8, Int64x8], survey: Record
+) -> None:
     """Fill a survey whose unseen cards are counted. `move` is the cells, the card, and the hand slot or 0."""
     player, counts = game.seats[seat], survey.counts
     cells, card, slot = move

@@ -3,12 +3,13 @@
 import numpy as np
 
 from silvergold_agents.interface import refuse_empty_masks
-from silvergold_env.engine.bits import CELLS, EMPTY, scratch
+from silvergold_env.engine.bits import CELLS, EMPTY
 from silvergold_env.engine.compiled_policies import NO_ACTION
 from silvergold_env.engine.jit.compiler import routine, widened
-from silvergold_env.engine.jit.simd import LANES, Lanes, count_each, where_any
-from silvergold_env.engine.observation.read import read_mask, read_observation
-from silvergold_env.engine.observation.write import list_actions
+from silvergold_env.engine.jit.memory import scratch
+from silvergold_env.engine.jit.simd import LANES, Int64x8, count_each, where_any
+from silvergold_env.engine.masks import list_actions, read_mask
+from silvergold_env.engine.observation.versions import read_observation
 from silvergold_env.engine.state import ACTIONS, COVER, GAME, NO_CARD, NOBODY, ORIENTATIONS, POSES, STRIKE, Record
 from silvergold_env.engine.turn import card_in, cells_of, find_moves, slot_of
 
@@ -59,7 +60,7 @@ def list_legal_moves(game: Record, cards: Record, moves: Record) -> None:
 @routine
 def read_turn(planes: np.ndarray, mask: np.ndarray, cards: Record, game: Record, moves: Record) -> None:
     """The game as an observation shows it, with the observer to move in seat 0, and the moves that a mask allows."""
-    read_observation(planes, game)
+    read_observation(planes, cards, game)
     game.to_move = 0
     moves.count = read_mask(mask, moves.action)
     fill_in(game, cards, moves)
@@ -103,7 +104,7 @@ def keep_best(moves: Record, most: int) -> None:
 
 
 @routine
-def goal_progress(player: Record, goal_rule: int, goal: int, cells: Lanes, card: Lanes) -> Lanes:
+def goal_progress(player: Record, goal_rule: int, goal: int, cells: Int64x8, card: Int64x8) -> Int64x8:
     """One goal's progress after each of eight moves."""
     if goal_rule == COVER:
         return player.progress[goal] + count_each(cells & player.symbols[goal])

@@ -4,8 +4,9 @@ import numpy as np
 
 from silvergold_agents.features.access import A_HAND_CARD, ODDS_STEP, write_access, write_covering_cards
 from silvergold_agents.features.patterns import DIAMONDS, diamond_class
-from silvergold_env.engine.bits import CELLS, Board, lowest_cell, scratch, without_lowest
+from silvergold_env.engine.bits import CELLS, Board, lowest_cell, without_lowest
 from silvergold_env.engine.jit.compiler import routine, widened
+from silvergold_env.engine.jit.memory import scratch
 from silvergold_env.engine.state import MAX_GOALS, Record
 
 _NUMBERS, _LEFTS, _FEW_LEFTS = 12, 8, 4  # how many of a goal's numbers, and of what it lacks, are told apart

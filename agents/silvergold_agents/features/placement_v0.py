@@ -33,14 +33,14 @@ from silvergold_env.engine.bits import (
     moved_left,
     moved_right,
     moved_up,
-    scratch,
     without_lowest,
 )
 from silvergold_env.engine.jit.compiler import kernel, routine, widened
+from silvergold_env.engine.jit.memory import scratch
 from silvergold_env.engine.jit.simd import LANES
 from silvergold_env.engine.jit.simd_floats import WIDTH
-from silvergold_env.engine.observation.read import read_mask, read_observation
-from silvergold_env.engine.observation.write import write_mask
+from silvergold_env.engine.masks import read_mask, write_mask
+from silvergold_env.engine.observation.versions import read_observation
 from silvergold_env.engine.rewards import full_score
 from silvergold_env.engine.state import (
     ACTIONS,
@@ -314,7 +314,7 @@ def _count_moves(masks: np.ndarray, counts: np.ndarray) -> None:
 def _write_masks(observations: np.ndarray, cards: np.ndarray, game: np.ndarray, masks: np.ndarray) -> None:
     positions = scratch(POSES, np.uint64)
     for index in range(len(masks)):
-        read_observation(observations[index], game[0])
+        read_observation(observations[index], cards[0], game[0])
         game[0].to_move = 0
         write_mask(positions, find_moves(game[0], cards[0], positions), masks[index])
         masks[index, STRIKE] |= game[0].drawn == NO_CARD

@@ -2,7 +2,7 @@
 
 from silvergold_env.engine.bits import Board, beside, moved_down, moved_left, moved_right, moved_up
 from silvergold_env.engine.jit.compiler import routine
-from silvergold_env.engine.jit.simd import Lanes, count_each
+from silvergold_env.engine.jit.simd import Int64x8, count_each
 from silvergold_env.engine.state import MAX_SHAPES, Record
 
 
@@ -25,7 +25,7 @@ def dead_ends(free: Board) -> Board:
 
 
 @routine
-def perimeter(boards: Lanes) -> Lanes:
+def perimeter(boards: Int64x8) -> Int64x8:
     """Half the length of the border: each row and column of cells has two ends."""
     return count_each(boards & ~moved_left(boards)) + count_each(boards & ~moved_up(boards))
 

@@ -16,11 +16,11 @@ from silvergold_agents.features.counts import SURVEY, count_cards, survey_moves,
 from silvergold_agents.features.move_list import ROOM, is_last_move, keep_best, list_legal_moves
 from silvergold_agents.players.heuristic import judge_moves
 from silvergold_agents.search.lookahead import CHANCE, MARGIN, PROSPECTS, SCORE
-from silvergold_env.engine.bits import EMPTY, lowest_cell, scratch, without_lowest
+from silvergold_env.engine.bits import EMPTY, lowest_cell, without_lowest
 from silvergold_env.engine.jit.compiler import routine, widened
-from silvergold_env.engine.jit.memory import aligned_zeros
+from silvergold_env.engine.jit.memory import aligned_zeros, scratch
 from silvergold_env.engine.jit.simd import LANES
-from silvergold_env.engine.jit.simd_floats import WIDTH, Floats, filled, load, non_zero, relu, store, total
+from silvergold_env.engine.jit.simd_floats import WIDTH, Float32x32, filled, load, non_zero, relu, store, total
 from silvergold_env.engine.state import MAX_GOALS, NOBODY, Record
 
 ISLAND = 2 * WIDTH + afterstate_v0.FACTS
@@ -56,7 +56,7 @@ def new_prospects() -> np.ndarray:
 
 
 @routine
-def sum_rows(table: np.ndarray, keys: np.ndarray, count: int) -> Floats:
+def sum_rows(table: np.ndarray, keys: np.ndarray, count: int) -> Float32x32:
     rows = load(table, keys[0] * WIDTH)
     for index in range(1, count):
         rows += load(table, keys[index] * WIDTH)
@@ -64,7 +64,7 @@ def sum_rows(table: np.ndarray, keys: np.ndarray, count: int) -> Floats:
 
 
 @routine
-def sum_cells(cells: np.ndarray, island: Record, group: int) -> Floats:
+def sum_cells(cells: np.ndarray, island: Record, group: int) -> Float32x32:
     summed = filled(0.0)
     for cell in range(island.first_cell[group], island.first_cell[group + 1]):
         summed += relu(sum_rows(cells, island.cell_keys[cell], afterstate_v0.CELL_KEYS))
@@ -72,7 +72,7 @@ def sum_cells(cells: np.ndarray, island: Record, group: int) -> Floats:
 
 
 @routine
-def gate_goal(gates: np.ndarray, goals: np.ndarray, keys: np.ndarray, cells: Floats) -> Floats:
+def gate_goal(gates: np.ndarray, goals: np.ndarray, keys: np.ndarray, cells: Float32x32) -> Float32x32:
     return relu(cells * load(gates, keys[0] * WIDTH) + sum_rows(goals, keys, afterstate_v0.GOAL_KEYS))
 
 
@@ -90,7 +90,7 @@ def pool_island(cells: np.ndarray, gates: np.ndarray, goals: np.ndarray, island:
 
 
 @routine
-def _add_row(sums: tuple, table: np.ndarray, row: int, factor: Floats) -> tuple:
+def _add_row(sums: tuple, table: np.ndarray, row: int, factor: Float32x32) -> tuple:
     """A hidden layer is four vectors, which stay in registers as a tuple."""
     start = row * HIDDEN
     return (

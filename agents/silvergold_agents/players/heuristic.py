@@ -20,7 +20,7 @@ from silvergold_agents.features.terrain import dead_ends, isolated, perimeter, s
 from silvergold_agents.interface import read_turns
 from silvergold_env.engine.bits import EMPTY, FULL
 from silvergold_env.engine.jit.compiler import kernel, routine, widened
-from silvergold_env.engine.jit.simd import LANES, Lanes, count_each, each, load, store, where_any
+from silvergold_env.engine.jit.simd import LANES, Int64x8, count_each, each, load, store, where_any
 from silvergold_env.engine.state import MAX_GOALS, Record
 from silvergold_env.engine.turn import goal_scores
 from silvergold_env.game.lookup_tables import card_table
@@ -73,8 +73,8 @@ def weights_for(rules: Rules) -> np.ndarray:
 
 @routine
 def worth_after(
-    game: Record, player: Record, cells: Lanes, card: Lanes, from_hand: Lanes, can_die: bool, weights: np.ndarray
-) -> tuple[Lanes, Lanes]:
+    game: Record, player: Record, cells: Int64x8, card: Int64x8, from_hand: Int64x8, can_die: bool, weights: np.ndarray
+) -> tuple[Int64x8, Int64x8]:
     """A player's score after each of eight moves, and the worth of the position."""
     free = player.free & ~cells
     lost = isolated(free) & (FULL if can_die else EMPTY)

@@ -4,12 +4,13 @@ import numpy as np
 
 from silvergold_agents.features.move_list import checked
 from silvergold_agents.interface import read_turns
-from silvergold_env.engine.bits import scratch
 from silvergold_env.engine.compiled_policies import ANY_MOVE, GREEDY_MOVE, any_move, greedy_move
 from silvergold_env.engine.jit.compiler import kernel
-from silvergold_env.engine.observation.read import read_observation, read_positions
+from silvergold_env.engine.jit.memory import scratch
+from silvergold_env.engine.masks import read_positions
+from silvergold_env.engine.observation.versions import read_observation
 from silvergold_env.engine.state import GAME, POSES
-from silvergold_env.envs.opponents import Reflex
+from silvergold_env.envs.opponents import CompiledPolicy
 from silvergold_env.game.lookup_tables import card_table
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.game.seeds import read_seed
@@ -28,7 +29,7 @@ def _pick_greedily(
 ) -> None:
     game, positions = scratch(1, GAME)[0], scratch(POSES, np.uint64)
     for index in range(len(masks)):
-        read_observation(observations[index], game)
+        read_observation(observations[index], cards[0], game)
         game.to_move = 0
         actions[index] = greedy_move(game, cards[0], positions, read_positions(masks[index], positions), luck[index])
 
@@ -38,7 +39,7 @@ class RandomAgent:
 
     def __init__(self, players: int = 2, rules: RulesLike = "standard", seed: int | None = 0) -> None:
         self._rng = np.random.default_rng(read_seed(seed))
-        self.reflex = Reflex(ANY_MOVE, self._rng, RandomAgent.act)
+        self.compiled_policy = CompiledPolicy(ANY_MOVE, self._rng, RandomAgent.act)
 
     def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         _, masks = read_turns(observations, masks)
@@ -53,7 +54,7 @@ class GreedyAgent:
     def __init__(self, players: int = 2, rules: RulesLike = "standard", seed: int | None = 0) -> None:
         self._rules = Rules.load(rules)
         self._rng = np.random.default_rng(read_seed(seed))
-        self.reflex = Reflex(GREEDY_MOVE, self._rng, GreedyAgent.act)
+        self.compiled_policy = CompiledPolicy(GREEDY_MOVE, self._rng, GreedyAgent.act)
 
     def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         observations, masks = read_turns(observations, masks)

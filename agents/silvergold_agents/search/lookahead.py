@@ -8,15 +8,14 @@ import numpy as np
 
 from silvergold_agents.features.move_list import read_turn, workspace
 from silvergold_agents.interface import Advice, read_turns, refuse_empty_masks
-from silvergold_env.engine.bits import scratch
+from silvergold_env.engine.deal import deal_unseen
 from silvergold_env.engine.jit.compiler import kernel, routine, widened
+from silvergold_env.engine.jit.memory import scratch
 from silvergold_env.engine.jit.simd import load, total, where_any
-from silvergold_env.engine.observation.read import deal_unseen
-from silvergold_env.engine.observation.write import hand_size
 from silvergold_env.engine.rewards import share
 from silvergold_env.engine.rng import stream
 from silvergold_env.engine.state import DRAWN_SLOT, HAND_SIZE, RESERVE, STRIKE, Record
-from silvergold_env.engine.turn import card_in, cells_of, is_legal, open_goals, play, progress_after, slot_of
+from silvergold_env.engine.turn import card_in, cells_of, hand_size, is_legal, open_goals, play, progress_after, slot_of
 from silvergold_env.game.lookup_tables import card_table
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.game.seeds import read_seed

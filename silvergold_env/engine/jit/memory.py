@@ -1,4 +1,4 @@
-"""Asking for memory early. A batch's arrays outgrow the core's own cache, and waiting for them is much of a step."""
+"""Memory for kernels: arrays on the stack, arrays that start on a cache line, and prefetching."""
 
 from typing import Any
 
@@ -26,6 +26,28 @@ def _prefetch(typing: Any, address: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(types.uintp), generate
+
+
+@intrinsic(prefer_literal=True)
+def scratch(typing: Any, length: Any, dtype: Any) -> Any:
+    """An uninitialised array of constant length on the stack. It lives until the calling function returns."""
+    if not isinstance(length, types.IntegerLiteral):
+        return None
+    array_type = types.Array(dtype.dtype, 1, "C")
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        item = context.get_data_type(array_type.dtype)
+        # As bytes, since Numba clears the first item, and LLVM takes seconds to split that store for a large record.
+        room = cgutils.alloca_once(builder, ir.IntType(8), size=length.literal_value * context.get_abi_sizeof(item))
+        room.align = 64
+        data = builder.bitcast(room, item.as_pointer())
+        size = context.get_constant(types.intp, context.get_abi_sizeof(item))
+        array = context.make_array(array_type)(context, builder)
+        shape = [context.get_constant(types.intp, length.literal_value)]
+        context.populate_array(array, data=data, shape=shape, strides=[size], itemsize=size, meminfo=None)
+        return array._getvalue()
+
+    return array_type(length, dtype), generate
 
 
 @routine

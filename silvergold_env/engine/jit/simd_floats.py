@@ -11,29 +11,29 @@ from numba.extending import intrinsic, models, overload, register_model
 from silvergold_env.engine.jit.compiler import routine
 from silvergold_env.engine.jit.simd import splat, vector_pointer
 
-Floats: TypeAlias = Any
+Float32x32: TypeAlias = Any
 
 WIDTH = 32
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _ZEROS = ir.Constant(_VECTOR, None)
 
 
-class _FloatsType(types.Type):
+class _Float32x32Type(types.Type):
     pass
 
 
-_FLOATS = _FloatsType("Floats")
+_FLOAT32X32 = _Float32x32Type("Float32x32")
 
 
-@register_model(_FloatsType)
-class _FloatsModel(models.PrimitiveModel):
+@register_model(_Float32x32Type)
+class _Float32x32Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, _VECTOR)
 
 
 @intrinsic
 def filled(typing: Any, value: Any) -> Any:
-    return _FLOATS(types.float32), lambda context, builder, signature, args: splat(builder, _VECTOR, args[0])
+    return _FLOAT32X32(types.float32), lambda context, builder, signature, args: splat(builder, _VECTOR, args[0])
 
 
 @intrinsic
@@ -43,7 +43,7 @@ def load(typing: Any, array: Any, start: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(vector_pointer(context, builder, array, args[0], args[1], _VECTOR), align=4)
 
-    return (_FLOATS(array, types.intp), generate) if array.dtype == types.float32 and array.layout == "C" else None
+    return (_FLOAT32X32(array, types.intp), generate) if array.dtype == types.float32 and array.layout == "C" else None
 
 
 @intrinsic
@@ -52,7 +52,7 @@ def store(typing: Any, array: Any, start: Any, floats: Any) -> Any:
         builder.store(args[2], vector_pointer(context, builder, array, args[0], args[1], _VECTOR), align=4)
         return context.get_dummy_value()
 
-    return types.void(array, types.intp, _FLOATS), generate
+    return types.void(array, types.intp, _FLOAT32X32), generate
 
 
 @intrinsic
@@ -62,11 +62,11 @@ def where_positive(typing: Any, test: Any, floats: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", args[0], _ZEROS), args[1], _ZEROS)
 
-    return _FLOATS(_FLOATS, _FLOATS), generate
+    return _FLOAT32X32(_FLOAT32X32, _FLOAT32X32), generate
 
 
 @routine
-def relu(floats: Floats) -> Floats:
+def relu(floats: Float32x32) -> Float32x32:
     return where_positive(floats, floats)
 
 
@@ -78,7 +78,7 @@ def non_zero(typing: Any, floats: Any) -> Any:
         bits = builder.bitcast(builder.fcmp_ordered("!=", args[0], _ZEROS), ir.IntType(WIDTH))
         return builder.zext(bits, ir.IntType(64))
 
-    return types.uint64(_FLOATS), generate
+    return types.uint64(_FLOAT32X32), generate
 
 
 @intrinsic
@@ -88,7 +88,7 @@ def total(typing: Any, floats: Any) -> Any:
         function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.fadd.v{WIDTH}f32")
         return builder.call(function, [ir.FloatType()(0), args[0]], fastmath=["reassoc"])
 
-    return types.float32(_FLOATS), generate
+    return types.float32(_FLOAT32X32), generate
 
 
 def _define(instruction: str, *operators: Any) -> None:
@@ -97,11 +97,11 @@ def _define(instruction: str, *operators: Any) -> None:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             return getattr(builder, instruction)(*args, flags=["contract"])
 
-        return _FLOATS(_FLOATS, _FLOATS), generate
+        return _FLOAT32X32(_FLOAT32X32, _FLOAT32X32), generate
 
     for each in operators:
         overload(each, jit_options={"forceinline": True})(
-            lambda left, right: (lambda left, right: apply(left, right)) if left == right == _FLOATS else None
+            lambda left, right: (lambda left, right: apply(left, right)) if left == right == _FLOAT32X32 else None
         )
 
 

@@ -34,20 +34,20 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)  # a child has none of its parent's threads
 
 
-class Crew:
-    """Threads that call `kernel(roster, thread, *arrays)` together, as `engine.sharing` says.
+class ThreadPool:
+    """Threads that call `kernel(control, thread, *arrays)` together, as `engine.sharing` says.
 
     Waking a thread takes about as long as a whole round. So while rounds follow each other closely, the helpers stay
     in the kernel and watch for the next, for about a millisecond. Between rounds that lie further apart, they sleep.
     """
 
-    _latest: memoryview | None = None  # the roster of the crew that ran last
+    _latest: memoryview | None = None  # the control of the pool that ran last
 
     def __init__(self, kernel: Callable[..., None], parts: int, threads: int, arrays: tuple[Any, ...]) -> None:
         self._source, self._parts, self._threads, self._arrays = kernel, parts, threads, arrays
         self._flags = work_sharing.FIRST_CLAIM + parts
-        self._roster = aligned_zeros((self._flags + threads,), np.int64)
-        self._numbers = self._roster.data  # reads and writes one number several times sooner than the array does
+        self._control = aligned_zeros((self._flags + threads,), np.int64)
+        self._numbers = self._control.data  # reads and writes one number several times sooner than the array does
         self._numbers[work_sharing.PARTS], self._numbers[work_sharing.THREADS] = parts, threads
         self._helpers: dict[int, Future[None]] = {}
         self._pool: ThreadPoolExecutor | None = None
@@ -55,25 +55,25 @@ class Crew:
 
     @functools.cached_property
     def _kernel(self) -> Callable[..., None]:
-        return machine_code(self._source, (self._roster, work_sharing.LEADER, *self._arrays))
+        return machine_code(self._source, (self._control, work_sharing.LEADER, *self._arrays))
 
     def run(self) -> None:
         if self._threads == 1:
-            self._kernel(self._roster, work_sharing.LEADER, *self._arrays)
+            self._kernel(self._control, work_sharing.LEADER, *self._arrays)
             return
         numbers, pool = self._numbers, _pool()
-        follows_closely = Crew._latest is numbers and time.perf_counter() - self._rested_since < _SHORT_PAUSE
-        if Crew._latest is not None and Crew._latest is not numbers:
-            Crew._latest[work_sharing.PATIENCE] = work_sharing.SHORT_WAIT  # another crew's helpers must make room
+        follows_closely = ThreadPool._latest is numbers and time.perf_counter() - self._rested_since < _SHORT_PAUSE
+        if ThreadPool._latest is not None and ThreadPool._latest is not numbers:
+            ThreadPool._latest[work_sharing.PATIENCE] = work_sharing.SHORT_WAIT  # another pool's helpers must make room
         numbers[work_sharing.PATIENCE] = work_sharing.LONG_WAIT if follows_closely else work_sharing.SHORT_WAIT
-        Crew._latest = numbers
+        ThreadPool._latest = numbers
         for thread in range(1, self._threads):
             if numbers[self._flags + thread] == work_sharing.ASLEEP or pool is not self._pool:
                 numbers[self._flags + thread] = work_sharing.AWAKE
                 with contextlib.suppress(RuntimeError):  # once the main thread has ended, the pool takes no work
-                    self._helpers[thread] = pool.submit(self._kernel, self._roster, thread, *self._arrays)
+                    self._helpers[thread] = pool.submit(self._kernel, self._control, thread, *self._arrays)
         self._pool = pool
-        self._kernel(self._roster, work_sharing.LEADER, *self._arrays)
+        self._kernel(self._control, work_sharing.LEADER, *self._arrays)
         self.settle()
         self._rested_since = time.perf_counter()
 

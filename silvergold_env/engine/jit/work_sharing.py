@@ -1,6 +1,6 @@
 """How threads share out the parts of a job, round after round, without a lock.
 
-They meet at a roster, an int64 array. Thread 0 leads: it begins each round and waits for its end. The others help with
+They meet at a control, an int64 array. Thread 0 leads: it begins each round and waits for its end. The others help with
 whatever parts they are in time for, so a helper that is asleep or has lost its core delays nobody.
 """
 
@@ -27,60 +27,60 @@ def _slot(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 
 @intrinsic
-def _look(typing: Any, roster: Any, index: Any) -> Any:
+def _look(typing: Any, control: Any, index: Any) -> Any:
     """Read what other threads write. The fence slows a waiting loop, which leaves the core to a sibling thread."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         builder.fence("seq_cst")
         return builder.load_atomic(_slot(context, builder, signature, args), "acquire", 8)
 
-    return types.int64(roster, types.intp), generate
+    return types.int64(control, types.intp), generate
 
 
 def _atomic(operation: str) -> Any:
-    """An intrinsic that changes `roster[index]` in one step, and yields what it held before."""
+    """An intrinsic that changes `control[index]` in one step, and yields what it held before."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.atomic_rmw(operation, _slot(context, builder, signature, args), args[2], "acq_rel")
 
-    return intrinsic(lambda typing, roster, index, amount: (types.int64(roster, types.intp, types.int64), generate))
+    return intrinsic(lambda typing, control, index, amount: (types.int64(control, types.intp, types.int64), generate))
 
 
 _add, _raise_to = _atomic("add"), _atomic("max")
 
 
 @routine
-def first_round(roster: np.ndarray, thread: int) -> int:
-    return _add(roster, ROUND, 1) + 1 if thread == LEADER else _look(roster, ROUND)
+def first_round(control: np.ndarray, thread: int) -> int:
+    return _add(control, ROUND, 1) + 1 if thread == LEADER else _look(control, ROUND)
 
 
 @routine
-def part_in_turn(roster: np.ndarray, thread: int, turn: int) -> int:
+def part_in_turn(control: np.ndarray, thread: int, turn: int) -> int:
     """A thread takes its own parts, which its cache holds, and then the others' from the far end."""
-    parts, threads = roster[PARTS], roster[THREADS]
+    parts, threads = control[PARTS], control[THREADS]
     first, last = parts * thread // threads, parts * (thread + 1) // threads
     return first + turn if turn < last - first else (last - 1 - turn + parts) % parts
 
 
 @routine
-def claim(roster: np.ndarray, part: int, round_: int) -> bool:
+def claim(control: np.ndarray, part: int, round_: int) -> bool:
     """Whether this thread is the first to ask for a part in this round."""
-    return _raise_to(roster, FIRST_CLAIM + part, round_) < round_
+    return _raise_to(control, FIRST_CLAIM + part, round_) < round_
 
 
 @routine
-def next_round(roster: np.ndarray, thread: int, round_: int, finished: int) -> int:
+def next_round(control: np.ndarray, thread: int, round_: int, finished: int) -> int:
     """Count this thread's parts as finished, and wait a moment: the leader for the others, a helper for more work."""
     if finished:
-        _add(roster, FINISHED, finished)
+        _add(control, FINISHED, finished)
     looks = 0
     if thread == LEADER:
-        while looks < LONG_WAIT and _look(roster, FINISHED) != round_ * roster[PARTS]:
+        while looks < LONG_WAIT and _look(control, FINISHED) != round_ * control[PARTS]:
             looks += 1
         return NO_ROUND
-    while looks < _look(roster, PATIENCE) and round_ % _ROUNDS_A_SHIFT != _ROUNDS_A_SHIFT - 1:
-        if _look(roster, ROUND) != round_:
-            return _look(roster, ROUND)
+    while looks < _look(control, PATIENCE) and round_ % _ROUNDS_A_SHIFT != _ROUNDS_A_SHIFT - 1:
+        if _look(control, ROUND) != round_:
+            return _look(control, ROUND)
         looks += 1
-    _raise_to(roster, FIRST_CLAIM + roster[PARTS] + thread, ASLEEP)
+    _raise_to(control, FIRST_CLAIM + control[PARTS] + thread, ASLEEP)
     return NO_ROUND

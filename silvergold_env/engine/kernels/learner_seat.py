@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from silvergold_env.engine.bits import scratch
 from silvergold_env.engine.jit.compiler import lean_kernel
-from silvergold_env.engine.observation.write import write_mask, write_observation
+from silvergold_env.engine.jit.memory import scratch
+from silvergold_env.engine.masks import write_mask
+from silvergold_env.engine.observation.versions import write_observation
 from silvergold_env.engine.rewards import share
 from silvergold_env.engine.state import POSES
 

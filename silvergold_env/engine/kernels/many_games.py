@@ -4,21 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from silvergold_env.engine.bits import scratch
 from silvergold_env.engine.compiled_policies import ANY_MOVE, any_move, greedy_move
 from silvergold_env.engine.deal import deal
 from silvergold_env.engine.jit.compiler import inlined, kernel, lean_kernel, routine, widened
-from silvergold_env.engine.jit.memory import prefetch_row
+from silvergold_env.engine.jit.memory import prefetch_row, scratch
 from silvergold_env.engine.jit.work_sharing import NO_ROUND, PARTS, claim, first_round, next_round, part_in_turn
-from silvergold_env.engine.observation.write import write_mask, write_observation
+from silvergold_env.engine.masks import write_mask
+from silvergold_env.engine.observation.versions import write_observation
 from silvergold_env.engine.rewards import pay_forfeit, play_for_rewards
 from silvergold_env.engine.rng import next_bits, stream
 from silvergold_env.engine.state import ACTIONS, POSES, Record
 from silvergold_env.engine.turn import find_moves, is_legal, is_over
 
 NO_GAME = EVERY_SEAT = -1
-RESTS, BY_REFLEX = -1, -2  # in place of an action
-REWARD, REFLEX, FORFEITER = range(3)  # a step's orders; the last is set to a game that was forfeited
+RESTS, BY_POLICY = -1, -2  # in place of an action
+REWARD, POLICY, FORFEITER = range(3)  # a step's orders; the last is set to a game that was forfeited
 GAMES_A_PART = 32
 
 
@@ -85,17 +85,17 @@ def take_actions(
 
 
 @routine
-def _reflex_move(game: Record, cards: Record, reflex: int, luck: float) -> int:
+def _policy_move(game: Record, cards: Record, compiled_policy: int, luck: float) -> int:
     positions = scratch(POSES, np.uint64)
     may_strike = find_moves(game, cards, positions)
-    if reflex == ANY_MOVE:
+    if compiled_policy == ANY_MOVE:
         return any_move(positions, may_strike, luck)
     return greedy_move(game, cards, positions, may_strike, luck)
 
 
 @kernel
 def step_games(
-    roster: np.ndarray,
+    control: np.ndarray,
     thread: int,
     orders: np.ndarray,
     actions: np.ndarray,
@@ -118,15 +118,15 @@ def step_games(
 
     A game that goes on gets its planes and mask only if the next mover is its `shown` seat, or that is EVERY_SEAT.
     """
-    parts, round_ = roster[PARTS], first_round(roster, thread)
+    parts, round_ = control[PARTS], first_round(control, thread)
     while round_ != NO_ROUND:
         parts_played = 0
         for turn in range(parts):
-            part = part_in_turn(roster, thread, turn)
-            if not claim(roster, part, round_):
+            part = part_in_turn(control, thread, turn)
+            if not claim(control, part, round_):
                 continue
             parts_played += 1
-            reward, reflex = orders[REWARD], orders[REFLEX]
+            reward, compiled_policy = orders[REWARD], orders[POLICY]
             for index in range(part * GAMES_A_PART, min((part + 1) * GAMES_A_PART, len(games))):
                 game, action = games[index], actions[index]
                 if action == RESTS:
@@ -137,9 +137,9 @@ def step_games(
                 may_show = shown[index] != game.to_move or game.players == 1
                 if may_show:
                     prefetch_row(observations, index)
-                legal = action == BY_REFLEX or is_legal(game, cards[0], action)
-                if action == BY_REFLEX:
-                    action = _reflex_move(game, cards[0], reflex, luck[index])
+                legal = action == BY_POLICY or is_legal(game, cards[0], action)
+                if action == BY_POLICY:
+                    action = _policy_move(game, cards[0], compiled_policy, luck[index])
                 prefetch_row(games, index + 1)
                 if legal:
                     play_for_rewards(game, cards[0], action, reward, rewards[index])
@@ -157,4 +157,4 @@ def step_games(
                 to_move[index] = game.to_move
                 if done[index] or shown[index] == EVERY_SEAT or shown[index] == game.to_move:
                     show_mover(game, cards[0], observations[index], masks[index])
-        round_ = next_round(roster, thread, round_, parts_played)
+        round_ = next_round(control, thread, round_, parts_played)

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from silvergold_env.engine.bits import scratch
-from silvergold_env.engine.deal import deal
+from silvergold_env.engine.deal import deal, deal_unseen
 from silvergold_env.engine.jit.compiler import kernel, lean_kernel
+from silvergold_env.engine.jit.memory import scratch
 from silvergold_env.engine.jit.simd import LANES, each, total
-from silvergold_env.engine.observation.read import deal_unseen, read_observation
-from silvergold_env.engine.observation.write import list_actions, write_mask, write_observation, write_state
+from silvergold_env.engine.masks import list_actions, write_mask
+from silvergold_env.engine.observation.versions import read_observation, write_observation, write_state
 from silvergold_env.engine.rewards import pay_forfeit, play_for_rewards
 from silvergold_env.engine.rng import mix
 from silvergold_env.engine.state import POSES
@@ -61,8 +61,8 @@ def states(games: np.ndarray, cards: np.ndarray, planes: np.ndarray) -> None:
 
 
 @kernel
-def rebuild_game(planes: np.ndarray, seed: Any, game: np.ndarray) -> None:
+def rebuild_game(planes: np.ndarray, cards: np.ndarray, seed: Any, game: np.ndarray) -> None:
     rng = scratch(1, np.uint64)
     rng[0] = mix(seed)
-    read_observation(planes, game[0])
+    read_observation(planes, cards[0], game[0])
     deal_unseen(rng, game[0])

@@ -1,1 +1,1 @@
-"""The planes that a seat sees: their layout, writing them, and reading them back."""
+"""The planes that a seat sees. Each version is one file, and `versions.py` lists them."""

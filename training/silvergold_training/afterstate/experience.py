@@ -11,8 +11,9 @@ from silvergold_agents.features.move_list import fill_in, workspace
 from silvergold_agents.networks.afterstate import list_candidates, most_promising, new_prospects, value_moves
 from silvergold_agents.players.heuristic import weights_for
 from silvergold_agents.search.lookahead import PROSPECTS, add_result
-from silvergold_env.engine.bits import EMPTY, scratch
+from silvergold_env.engine.bits import EMPTY
 from silvergold_env.engine.jit.compiler import kernel, routine, widened
+from silvergold_env.engine.jit.memory import scratch
 from silvergold_env.engine.kernels.many_games import deal_next
 from silvergold_env.engine.rng import below
 from silvergold_env.engine.state import GAME, MAX_CARDS, NOBODY, Record

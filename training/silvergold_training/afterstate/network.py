@@ -18,7 +18,7 @@ from silvergold_agents.networks.afterstate import (
 )
 from silvergold_agents.networks.placement import sum_bags
 from silvergold_env.engine.jit.compiler import kernel, routine
-from silvergold_env.engine.jit.simd_floats import WIDTH, Floats, filled, load, store, where_positive
+from silvergold_env.engine.jit.simd_floats import WIDTH, Float32x32, filled, load, store, where_positive
 from silvergold_env.engine.state import MAX_GOALS
 from silvergold_training.afterstate.experience import Inputs
 
@@ -32,7 +32,7 @@ def _pool_islands(tables: tuple, islands: np.ndarray, pooled: np.ndarray) -> Non
 
 
 @routine
-def _add_to_rows(table: np.ndarray, keys: np.ndarray, count: int, amount: Floats) -> None:
+def _add_to_rows(table: np.ndarray, keys: np.ndarray, count: int, amount: Float32x32) -> None:
     for index in range(count):
         store(table, keys[index] * WIDTH, load(table, keys[index] * WIDTH) + amount)
 

@@ -11,7 +11,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from silvergold_agents.interface import Agent
 from silvergold_agents.references import import_named
 from silvergold_env import ACTIONS, GameBatch, observation_space
-from silvergold_env.engine.observation.layout import PLANES_SHARED
+from silvergold_env.engine.observation.v0 import PLANES_SHARED
 from silvergold_env.envs.answers import read_answer
 from silvergold_env.game.rules import Rules
 from silvergold_env.game.seeds import derive_seed

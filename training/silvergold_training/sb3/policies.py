@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from silvergold_agents.features.placement_v0 import masks_of
 from silvergold_agents.model_file import ModelFile
 from silvergold_agents.networks.placement import MoveScores, PlacementNetwork, score_moves, weights_of
-from silvergold_env.engine.observation.layout import OBSERVATION_SHAPES
+from silvergold_env.engine.observation.versions import OBSERVATION_SHAPES
 from silvergold_env.engine.state import ACTIONS
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.io import files
@@ -40,7 +40,7 @@ class PlacementPolicy(MaskableActorCriticPolicy):
         optimizer_class: type[torch.optim.Optimizer] = torch.optim.Adam,
         optimizer_kwargs: dict[str, Any] | None = None,
     ) -> None:
-        if observation_space.shape not in OBSERVATION_SHAPES.values():
+        if observation_space.shape not in OBSERVATION_SHAPES[0].values():
             raise ValueError(
                 f"PlacementPolicy needs Silver & Gold's planes unchanged, not the space {observation_space}"
             )
@@ -102,7 +102,7 @@ class PlacementPolicy(MaskableActorCriticPolicy):
 
     def export(self, path: files.PathLike) -> None:
         """Save the network as a model file, which `silvergold_agents.load` and the arena open."""
-        players = next(n for n, shape in OBSERVATION_SHAPES.items() if shape == self.observation_space.shape)
+        players = next(n for n, shape in OBSERVATION_SHAPES[0].items() if shape == self.observation_space.shape)
         save_model(self.network, path, players, self.rules)
 
 
