@@ -15,8 +15,8 @@ import numpy as np
 import pytest
 import torch
 
-from silvergold_training.benchmark import BenchmarkConfig, Result, Results, Task, run_benchmark, tables
-from silvergold_training.benchmark.registry import Algorithm, reference_of
+from silvergold_training.benchmark import BenchmarkConfig, Result, Results, Task, report_tables, run_benchmark
+from silvergold_training.benchmark.resolution import Algorithm, reference_of
 from silvergold_training.settings import shipped_configs
 
 ROOT = Path(__file__).parents[2]
@@ -181,7 +181,7 @@ def test_the_callers_generators_are_left_alone(tmp_path):
 def test_a_task_that_one_algorithm_skips_is_pooled_for_none(tmp_path):
     results = benchmark(tmp_path, fixed(), "learners:one_seat", tasks=[SHORT, SELF_PLAY])
     assert [runs.shape for runs in results.pooled().values()] == [(1, 1), (1, 1)]
-    assert tables.summary(results)[2][2] == "skipped"
+    assert report_tables.summary(results)[2][2] == "skipped"
     assert "because an algorithm skipped it: both-seats" in (tmp_path / "report.html").read_text("utf-8")
 
 
@@ -303,5 +303,5 @@ def test_the_manuals_table_is_that_of_the_published_runs():
     runs = [
         Result(row["algorithm"], row["task"], int(row["seed"]), row["status"], float(row["result"])) for row in rows
     ]
-    table = tables.as_markdown(tables.summary(Results(BenchmarkConfig.load("standard"), runs, folder)))
+    table = report_tables.as_markdown(report_tables.summary(Results(BenchmarkConfig.load("standard"), runs, folder)))
     assert len(runs) == 60 and table in (folder / "benchmark.md").read_text("utf-8")

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import torch
 from stable_baselines3.common.type_aliases import ReplayBufferSamples
+from torch.optim.optimizer import register_optimizer_step_pre_hook
 
 import silvergold_agents
 import silvergold_env as sg
@@ -103,6 +104,38 @@ def test_an_algorithm_with_the_placement_head_learns_in_a_short_run(algorithm, s
     agent = getattr(algorithms, algorithm)(trial, **settings)
     assert trial.used == trial.steps
     assert measure(agent, trial.task, 100, "tuning").result.low > least
+
+
+@pytest.fixture
+def learning_rates():
+    """The distinct rates at which optimisers step, in order."""
+    rates = {}
+    with register_optimizer_step_pre_hook(lambda optimiser, *_: rates.setdefault(optimiser.param_groups[0]["lr"])):
+        yield rates
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "opponent", "steps", "shares"),
+    [
+        ("ppo", "greedy", 2048, [1]),
+        ("ppo", "self", 2048, [1]),
+        ("mlp_ppo", "greedy", 3072, [1, 1 / 3]),
+        ("a2c", "greedy", 1024, [1, 0.75, 0.5, 0.25]),
+        ("dqn", "greedy", 512, [0.75, 0.5, 0.25]),  # its first quarter only fills the buffer
+    ],
+)
+def test_a_baseline_learns_from_its_last_rollout(algorithm, opponent, steps, shares, learning_rates, monkeypatch):
+    monkeypatch.setattr(Trial, "count", lambda trial, steps: None)  # a last rollout may then end far past the budget
+    getattr(algorithms, algorithm)(Trial(Task("short", opponent=opponent, deals=1), steps, 0), learning_rate=1e-3)
+    assert list(learning_rates) == pytest.approx([1e-3 * share for share in shares])
+
+
+@pytest.mark.parametrize("opponent", ["greedy", "self"])
+def test_a_device_that_is_not_there_fails_the_run_and_is_not_replaced_by_the_cpu(opponent):
+    absent, trial = "mps" if torch.cuda.is_available() else "cuda", Trial(Task("short", opponent=opponent), 2048, 0)
+    for name in ["ppo"] if opponent == "self" else ["ppo", "mlp_ppo", "a2c", "dqn"]:
+        with pytest.raises(ValueError, match=f"device is {absent}"):
+            getattr(algorithms, name)(trial, device=absent)
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def benchmark(
     ] = None,
 ) -> None:
     """Compare learning algorithms on fixed tasks, and write a report with intervals. Finished runs are kept."""
-    from silvergold_training.benchmark import BenchmarkConfig, run_benchmark, tables
+    from silvergold_training.benchmark import BenchmarkConfig, report_tables, run_benchmark
 
     if evaluate is not None:
         if (out, workers, scheduler) != (None, None, None):
@@ -44,9 +44,9 @@ def benchmark(
         workers = usable_cores() if scheduler is None else 1
     with contextlib.redirect_stdout(sys.stderr), _progress() as progress:  # algorithms may print
         results = run_benchmark(config, out, workers=workers, scheduler=scheduler, progress=progress)
-    heading, *rows = tables.summary(results)
+    heading, *rows = report_tables.summary(results)
     results_console().print(grid(heading, rows, names=1))
-    print("", *tables.notes(results), f"Report: {results.folder / 'report.html'}", sep="\n")
+    print("", *report_tables.notes(results), f"Report: {results.folder / 'report.html'}", sep="\n")
     if results.failed:
         raise typer.Exit(SOME_RUNS_FAILED)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from silvergold_env.io import fields, files
-from silvergold_training.benchmark.registry import reference_of
+from silvergold_training.benchmark.resolution import reference_of
 from silvergold_training.benchmark.tasks import Task, read_task
 from silvergold_training.settings import Checked, find_config, one_of, real, setting, several, whole
 
@@ -18,7 +18,7 @@ _MOST_SEEDS = 1000
 _LAST_SEED = 2**32 - 1  # NumPy's global generator takes no more
 
 
-class Entry(NamedTuple):
+class AlgorithmEntry(NamedTuple):
     """A row of the report."""
 
     label: str
@@ -32,8 +32,8 @@ def _distinct(names: Iterable[Any], key: str) -> None:
             raise ValueError(f"{key}: {fields.quote(name)} is given twice")
 
 
-def _entry(value: Any, key: str) -> Entry:
-    if isinstance(value, Entry):
+def _entry(value: Any, key: str) -> AlgorithmEntry:
+    if isinstance(value, AlgorithmEntry):
         return value
     with fields.within(key):
         given = dict(value) if isinstance(value, Mapping) else {"algorithm": value}
@@ -43,10 +43,10 @@ def _entry(value: Any, key: str) -> Entry:
         algorithm = fields.label(own["algorithm"], "algorithm", 200)
         algorithm = algorithm if ":" in algorithm else algorithm.casefold()
         reference_of(algorithm)
-        return Entry(fields.label(own.get("name", algorithm), "name", 200), algorithm, given)
+        return AlgorithmEntry(fields.label(own.get("name", algorithm), "name", 200), algorithm, given)
 
 
-def _entries(value: Any, key: str) -> tuple[Entry, ...]:
+def _entries(value: Any, key: str) -> tuple[AlgorithmEntry, ...]:
     entries = several(_entry)(value, key)
     _distinct((entry.label for entry in entries), f"{key} (tell them apart with name)")
     return entries
@@ -70,7 +70,7 @@ def _seeds(value: Any, key: str) -> tuple[int, ...]:
 class BenchmarkConfig(Checked):
     """Every algorithm is run on every task with every seed."""
 
-    algorithms: tuple[Entry, ...] = setting(("ppo", "a2c", "dqn", "mlp-ppo"), _entries)
+    algorithms: tuple[AlgorithmEntry, ...] = setting(("ppo", "a2c", "dqn", "mlp-ppo"), _entries)
     tasks: tuple[Task, ...] = setting(("solo-v0", "vs-heuristic-v0", "outcome-v0"), _tasks)
     seeds: tuple[int, ...] = setting(5, _seeds)
     scale: float = setting(1.0, real(0.001, 10_000))

@@ -26,7 +26,7 @@ class PlacementQ(BasePolicy):
     def forward(self, observations: Tensor, actions: Tensor) -> Tensor:
         """The value of one action in each game. Allowing only that one spares the network all the others."""
         only = np.zeros((len(actions), ACTIONS), np.int8)
-        only[np.arange(len(actions)), actions.numpy()] = 1
+        only[np.arange(len(actions)), actions.cpu().numpy()] = 1
         return self.network.score_moves(observations, only).logits
 
     def _predict(self, observation: Any, deterministic: bool = True) -> Tensor:

@@ -15,7 +15,7 @@ import numpy as np
 from silvergold_agents import Agent
 from silvergold_agents.references import describe_exception
 from silvergold_training.benchmark.measure import measure
-from silvergold_training.benchmark.registry import Algorithm
+from silvergold_training.benchmark.resolution import Algorithm
 from silvergold_training.benchmark.tasks import Task
 from silvergold_training.benchmark.trial import Trial, Unsupported
 from silvergold_training.run.provenance import machine, versions

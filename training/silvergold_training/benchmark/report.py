@@ -11,7 +11,7 @@ from typing import Any
 import matplotlib
 
 from silvergold_env.io import files
-from silvergold_training.benchmark import figures, tables
+from silvergold_training.benchmark import figures, report_tables
 from silvergold_training.benchmark.results import Results
 
 RECORD_FORMAT = 1
@@ -38,7 +38,7 @@ def _element(tag: str, text: object, attributes: str = "") -> str:
     return f"<{tag}{attributes}>{html.escape(str(text))}</{tag}>"
 
 
-def _section(title: str, rows: tables.Rows) -> str:
+def _section(title: str, rows: report_tables.Rows) -> str:
     cells = ("".join(_element("td" if index else "th", cell) for cell in row) for index, row in enumerate(rows))
     return f"{_element('h2', title)}<div><table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table></div>"
 
@@ -67,7 +67,7 @@ def _save_figures(results: Results, folder: Path) -> Iterable[str]:
     return elements
 
 
-def _page(results: Results, summary: tables.Rows, algorithms: Mapping[str, Any], pictures: Iterable[str]) -> str:
+def _page(results: Results, summary: report_tables.Rows, algorithms: Mapping[str, Any], pictures: Iterable[str]) -> str:
     config = results.config
     budgets = [[task.name, f"{config.budget(task):,}", f"{task.deals:,} {config.purpose}"] for task in config.tasks]
     settings = [
@@ -80,17 +80,20 @@ def _page(results: Results, summary: tables.Rows, algorithms: Mapping[str, Any],
         '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">',
         f"<title>Silver &amp; Gold benchmark</title><style>{_PAGE_STYLE}</style><h1>Silver &amp; Gold benchmark</h1>",
         _element("p", f"{_METHOD} The seeds are {', '.join(map(str, config.seeds))}."),
-        *(_element("p", note, ' class="note"') for note in tables.notes(results)),
+        *(_element("p", note, ' class="note"') for note in report_tables.notes(results)),
         _section("Results", summary),
         _section("Failed runs", [["algorithm", "task", "seed", "cause"], *failures]) if failures else "",
         *(_element("pre", text) for text in dict.fromkeys(run.traceback for run in results.failed) if text),
         *pictures,
-        _section("Probability of improvement", tables.improvements(results)) if len(results.pooled()) > 1 else "",
+        _section("Probability of improvement", report_tables.improvements(results))
+        if len(results.pooled()) > 1
+        else "",
         _section(
-            "Share of wins (alone: against the heuristic's score on the same deal)", tables.by_task(results, "share")
+            "Share of wins (alone: against the heuristic's score on the same deal)",
+            report_tables.by_task(results, "share"),
         ),
-        _section("Score margin (alone: the score)", tables.by_task(results, "margin")),
-        _section("Seconds of training", tables.by_task(results, "seconds")),
+        _section("Score margin (alone: the score)", report_tables.by_task(results, "margin")),
+        _section("Seconds of training", report_tables.by_task(results, "seconds")),
         _section("Tasks", [["task", "steps", "deals"], *budgets]),
         _section("Algorithms", [["algorithm", "function", "settings"], *settings]),
         _section("Machines", [["machine", "versions"], *sorted(machines)]),
@@ -101,7 +104,7 @@ def _page(results: Results, summary: tables.Rows, algorithms: Mapping[str, Any],
 
 def write_report(results: Results, algorithms: Mapping[str, Any]) -> None:
     """`algorithms` has each label's function, settings and defaults."""
-    folder, summary = results.folder, tables.summary(results)
+    folder, summary = results.folder, report_tables.summary(results)
     record = {
         "format": RECORD_FORMAT,
         "config": results.config.to_dict(),
@@ -109,10 +112,12 @@ def write_report(results: Results, algorithms: Mapping[str, Any]) -> None:
         "tasks": [task.to_dict() for task in results.config.tasks],
         "runs": [vars(run) for run in results.runs],
     }
-    notes = tables.notes(results)
-    files.write_atomically(folder / "results.csv", tables.as_csv(results))
+    notes = report_tables.notes(results)
+    files.write_atomically(folder / "results.csv", report_tables.as_csv(results))
     files.write_json(folder / "record.json", record)
-    files.write_atomically(folder / "table.md", "\n".join([tables.as_markdown(summary), *notes, ""]))
-    files.write_atomically(folder / "table.tex", "".join(f"% {note}\n" for note in notes) + tables.as_latex(summary))
+    files.write_atomically(folder / "table.md", "\n".join([report_tables.as_markdown(summary), *notes, ""]))
+    files.write_atomically(
+        folder / "table.tex", "".join(f"% {note}\n" for note in notes) + report_tables.as_latex(summary)
+    )
     pictures = _save_figures(results, folder / "figures")
     files.write_atomically(folder / "report.html", _page(results, summary, algorithms, pictures))

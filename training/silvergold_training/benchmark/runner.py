@@ -11,7 +11,7 @@ from silvergold_agents.arena.workers import read_workers, run_jobs
 from silvergold_env.io import extras, fields, files
 from silvergold_training.benchmark.config import BenchmarkConfig, BenchmarkLike
 from silvergold_training.benchmark.job import FAILED, Job
-from silvergold_training.benchmark.registry import Algorithm, reference_of
+from silvergold_training.benchmark.resolution import Algorithm, reference_of
 from silvergold_training.benchmark.results import Result, Results
 
 RUN_FORMAT = 1

@@ -34,7 +34,7 @@ class Trial:
 
     def env(self, games: int) -> "VecEnv":
         """The task as a `SilverGoldVecEnv` that counts its own steps. Self-play has none, and is then skipped."""
-        from silvergold_training.benchmark.counted import CountedEnv
+        from silvergold_training.benchmark.counted_env import CountedEnv
 
         if self.task.is_self_play:
             raise Unsupported("it learns in one seat, and self-play needs them all")
