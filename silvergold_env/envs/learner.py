@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from silvergold_env.engine.kernels import learner_seat, many_games
 from silvergold_env.engine.state import ACTIONS, STRIKE
-from silvergold_env.envs.opponents import OpponentLike, Opponents
+from silvergold_env.envs.opponents import OpponentLike, Opponents, opponent_turns
 from silvergold_env.game.batch import GameBatch
 from silvergold_env.game.game import Game
 from silvergold_env.game.options import RENDER_MODES, starting_copy
@@ -86,7 +86,7 @@ class LearnerBatch:
         self._paused = None
         self.seats[:] = start.to_move if start is not None and self._seat is None else self._pick_seats(len(self.batch))
         self._show_only_what_is_read()
-        while (waiting := self.batch.to_move != self.seats).any():
+        for waiting in opponent_turns(self.batch, self.seats):
             self._opponents.move(self.batch, self.seats, waiting)
             if self.batch.done.any():
                 raise ValueError(f"the game ended before seat {self._seat} had a turn: start from an earlier position")
@@ -115,17 +115,10 @@ class LearnerBatch:
         if self._paused is not None:
             batch._show_movers(self._paused)
         rewards, ended, seats = np.zeros(len(batch), np.float32), np.zeros(len(batch), bool), self.seats.copy()
-        while True:
-            # A new game pays the learner nothing, and cannot end, before the learner's first move.
-            if newly_ended := learner_seat.tally(batch.rewards, batch.done, self.seats, rewards, ended):
-                self.seats[batch.done] = self._pick_seats(newly_ended)
-                self._show_only_what_is_read()
-            waiting = batch.to_move != self.seats
-            if self._pause:
-                waiting &= ~ended
-            if not np.count_nonzero(waiting):
-                break
+        self._tally(rewards, ended)
+        for waiting in opponent_turns(batch, self.seats, ended if self._pause else None):
             self._opponents.move(batch, self.seats, waiting)
+            self._tally(rewards, ended)
         endings = self._endings(ended.nonzero()[0], seats, rewards)
         self._paused = None
         if endings is not None and self._pause:
@@ -135,6 +128,12 @@ class LearnerBatch:
             learner_seat.show_endings(*finished, batch.observations, batch.masks)
         self._ready = True
         return rewards, ended, endings
+
+    def _tally(self, rewards: np.ndarray, ended: np.ndarray) -> None:
+        """Add up the batch's last step. A new game pays nothing, and cannot end, before the learner's first move."""
+        if newly_ended := learner_seat.tally(self.batch.rewards, self.batch.done, self.seats, rewards, ended):
+            self.seats[self.batch.done] = self._pick_seats(newly_ended)
+            self._show_only_what_is_read()
 
     def _show_only_what_is_read(self) -> None:
         self.batch._shown[:] = many_games.EVERY_SEAT if self._opponents.compiled_policy is None else self.seats

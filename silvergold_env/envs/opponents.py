@@ -3,11 +3,12 @@
 import functools
 import importlib.metadata
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
+from silvergold_env.engine.kernels.many_games import EVERY_SEAT
 from silvergold_env.envs.answers import WrongAnswer, read_answer
 from silvergold_env.game.batch import GameBatch
 from silvergold_env.game.rules import Rules
@@ -20,8 +21,40 @@ class _Player(Protocol):
     def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray: ...
 
 
+def opponent_turns(
+    batch: GameBatch, learner_seats: np.ndarray, paused: np.ndarray | None = None
+) -> Iterator[np.ndarray]:
+    """The games that wait for an opponent, again after each step, until the learner is to move in all.
+
+    The caller steps those games, and may then change `learner_seats` and `paused` in place. A game is left alone if it
+    is paused, or if its learner's seat is EVERY_SEAT, as in self-play:
+
+        for waiting in opponent_turns(batch, seats):
+            batch.step(ask(agent, "greedy", batch, waiting), waiting)
+    """
+    while True:
+        waiting = (batch.to_move != learner_seats) & (learner_seats != EVERY_SEAT)
+        if paused is not None:
+            waiting &= ~paused
+        if not np.count_nonzero(waiting):
+            return
+        yield waiting
+
+
+def ask(opponent: _Player, name: str, batch: GameBatch, turns: np.ndarray) -> np.ndarray:
+    """An opponent's legal action for each game where `turns` is true, from one call of `act`, and 0 elsewhere."""
+    actions, rows = np.zeros(len(batch), np.int64), turns.nonzero()[0]
+    if len(rows):
+        answer = opponent.act(batch.observations.take(rows, 0), batch.masks.take(rows, 0))
+        try:
+            actions[rows] = read_answer(answer, batch, rows)
+        except WrongAnswer as wrong:  # an opponent never forfeits, or the learner would be rewarded for a bug
+            raise ValueError(f"opponent {name!r}: {wrong}") from None
+    return actions
+
+
 class CompiledPolicy(NamedTuple):
-    """An agent's word, as its `compiled_policy`, that the engine can make the very moves of its `act`."""
+    """An agent's `compiled_policy`: the engine can make the very moves of its `act`, without writing observations."""
 
     kind: int  # from `engine.compiled_policies`
     luck: np.random.Generator
@@ -29,13 +62,9 @@ class CompiledPolicy(NamedTuple):
 
 
 def _compiled_policy_of(agent: Any) -> CompiledPolicy | None:
-    compiled_policy = getattr(agent, "compiled_policy", None)
-    # The word does not hold for an `act` that a subclass or a wrapper has put in its place.
-    return (
-        compiled_policy
-        if isinstance(compiled_policy, CompiledPolicy) and getattr(agent.act, "__func__", None) is compiled_policy.act
-        else None
-    )
+    policy = getattr(agent, "compiled_policy", None)
+    # It does not stand for an `act` that a subclass or a wrapper has put in place of the original.
+    return policy if isinstance(policy, CompiledPolicy) and getattr(agent.act, "__func__", None) is policy.act else None
 
 
 OpponentLike: TypeAlias = PathLike | _Player | Sequence[PathLike | _Player]
@@ -89,22 +118,9 @@ class Opponents:
             batch._step_by_policy(self.compiled_policy.kind, rows, self.compiled_policy.luck.random(len(rows)))
 
     def _choose(self, batch: GameBatch, learner_seats: np.ndarray, waiting: np.ndarray) -> np.ndarray:
-        """A legal action for each game that is waiting for an opponent, from one `act` for each agent."""
-        actions = np.zeros(len(batch), np.int64)
-        for number in range(len(self._agents)):
-            turns = waiting
-            if len(self._agents) > 1:
-                turns = waiting & ((batch.to_move - learner_seats) % self._players == number + 1)
-            rows = turns.nonzero()[0]
-            if len(rows):
-                actions[rows] = self._ask(number, batch, rows)
-        return actions
-
-    def _ask(self, number: int, batch: GameBatch, rows: np.ndarray) -> np.ndarray:
-        answer = self._agents[number].act(batch.observations.take(rows, 0), batch.masks.take(rows, 0))
-        try:
-            return read_answer(answer, batch, rows)
-        except WrongAnswer as wrong:  # an opponent never forfeits, or the learner would be rewarded for a bug
-            given = self._given[number]
-            name = os.fspath(given) if _is_name(given) else type(given).__name__
-            raise ValueError(f"opponent {name!r}: {wrong}") from None
+        names = [os.fspath(given) if _is_name(given) else type(given).__name__ for given in self._given]
+        if len(self._agents) == 1:
+            return ask(self._agents[0], names[0], batch, waiting)
+        places = (batch.to_move - learner_seats) % self._players - 1
+        answers = (ask(agent, names[n], batch, waiting & (places == n)) for n, agent in enumerate(self._agents))
+        return sum(answers, np.zeros(len(batch), np.int64))
