@@ -23,8 +23,8 @@ from silvergold_agents.arena.games import play_deals
 from silvergold_agents.model_file import ModelFile
 from silvergold_agents.networks.afterstate import POINTS_SCALE, pack_weights
 from silvergold_agents.networks.placement import weights_of
+from silvergold_agents.outcomes import CHANCE, MARGIN
 from silvergold_agents.players.master import MasterAgent
-from silvergold_agents.search.lookahead import CHANCE, MARGIN
 from silvergold_env.game.seeds import derive_seed
 from silvergold_training.afterstate.experience import SAMPLE, encode, self_play
 from silvergold_training.afterstate.network import ValueNetwork

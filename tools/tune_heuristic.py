@@ -11,9 +11,9 @@ import sys
 import numpy as np
 
 import silvergold_env as sg
+from silvergold_agents.features.heuristic_v0 import FEATURES, heuristic_move
 from silvergold_agents.features.move_list import workspace
-from silvergold_agents.players.heuristic import FEATURES, heuristic_move
-from silvergold_agents.search.lookahead import CHANCE, MARGIN, PROSPECTS, add_result
+from silvergold_agents.outcomes import CHANCE, MARGIN, OUTCOMES, add_outcome
 from silvergold_env.engine.deal import deal
 from silvergold_env.engine.jit.compiler import kernel
 from silvergold_env.engine.turn import is_over, play
@@ -33,11 +33,11 @@ def play_deals(
         deal(game, setup[0][0], setup[1], seed)
         while not is_over(game):
             play(game, cards[0], heuristic_move(game, cards[0], weights[game.to_move], moves))
-        add_result(game, seat, totals)
+        add_outcome(game, seat, totals)
 
 
 def fitness(candidate: np.ndarray, rival: np.ndarray, rules: sg.Rules, seeds: np.ndarray) -> float:
-    totals = np.zeros(PROSPECTS)
+    totals = np.zeros(OUTCOMES)
     for seat, table in enumerate([(candidate, rival), (rival, candidate)]):
         weights = np.rint(table).astype(np.int64)
         play_deals(seeds, setup_tables(rules, 2), card_table(rules), weights, seat, workspace(), totals)

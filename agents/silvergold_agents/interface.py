@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from silvergold_env.engine.observation.versions import OBSERVATION_SHAPES
 from silvergold_env.engine.state import ACTIONS
+from silvergold_env.io import fields
 
 
 class UntrainedRulesWarning(UserWarning):
@@ -54,3 +55,8 @@ def read_turns(observations: ArrayLike, masks: ArrayLike) -> tuple[np.ndarray, n
 def refuse_empty_masks(moves_in_each: np.ndarray | np.bool) -> None:
     if not moves_in_each.all():
         raise ValueError(f"mask {moves_in_each.argmin()} allows no action: ask only the mover of a game in progress")
+
+
+def require_cpu(device: str, reason: str) -> None:
+    if not fields.match(str(device), ("cpu", "auto")):
+        raise ValueError(f"device must be cpu or auto, not {fields.quote(device)}: {reason}")

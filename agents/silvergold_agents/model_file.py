@@ -2,28 +2,24 @@
 
 import dataclasses
 import json
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 import safetensors.numpy
 
-from silvergold_agents.interface import Agent, UntrainedRulesWarning
 from silvergold_env.game.positions import read_stored_rules
-from silvergold_env.game.rules import VERSION, Rules, RulesLike
-from silvergold_env.io import extras, fields, files
+from silvergold_env.game.rules import VERSION, Rules
+from silvergold_env.io import fields, files
 
 FORMAT = 1
 MODEL_NAME = "model.safetensors"
 MAX_BYTES = 2 * 2**30
-KINDS = ("placement", "afterstate", "own")
+KINDS = ("placement", "afterstate", "island", "own")
 _METADATA_KEY = "silvergold"
 _LENGTH_BYTES = 8
 
-Table = tuple[int, Rules]  # a number of players, and their rules
-
-_warned_of: set[tuple[str, int, Rules]] = set()
+GameSpec = tuple[int, Rules]  # a number of players, and their rules
 
 
 def write_tensors(path: files.PathLike, tensors: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> None:
@@ -53,12 +49,12 @@ def read_tensors(
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class ModelFile:
-    """A model's weights and settings. Calling it as `(players=, rules=, seed=)` makes its agent."""
+    """A model's weights and settings."""
 
     kind: str
     weights: Mapping[str, np.ndarray]
     settings: Mapping[str, Any]
-    trained_for: Sequence[Table]
+    trained_for: Sequence[GameSpec]
     name: str = "the model"
     network: str | None = None  # as the user has named it now; never read from the file
 
@@ -87,7 +83,7 @@ class ModelFile:
                 raise ValueError(f"it reads observation layout {layout}, and this release has layout {VERSION}")
             kind = fields.choice(header.get("kind"), "kind", KINDS)
             settings = fields.mapping(header.get("settings"), "settings")
-            tables = [_read_table(table) for table in fields.sequence(header["trained_for"], "trained_for", 1)]
+            tables = [_read_game_spec(table) for table in fields.sequence(header["trained_for"], "trained_for", 1)]
             if kind == "own" and network is None:
                 raise ValueError(
                     f"it was trained with the network {fields.quote(settings.get('network'))}, and a file never causes "
@@ -99,54 +95,7 @@ class ModelFile:
                 raise ValueError("some of its weights are not finite")
         return cls(kind, weights, settings, tables, str(location), network)
 
-    def __call__(self, players: int = 2, rules: RulesLike = "standard", seed: int | None = 0) -> Agent:
-        rules = Rules.load(rules)
-        with fields.within(self.name):
-            agent = self._make_agent(players, rules, seed)
-        is_known = any(players == trained and _play_alike(rules, known) for trained, known in self.trained_for)
-        if not is_known and (self.name, players, rules) not in _warned_of:
-            _warned_of.add((self.name, players, rules))
-            table = f"{players} player{'s' * (players > 1)} under {rules.preset or 'these'} rules"
-            message = f"{self.name} was not trained for {table}: it plays legally, but may play badly."
-            warnings.warn(message, UntrainedRulesWarning, stacklevel=3)
-        return agent
 
-    def _make_agent(self, players: int, rules: Rules, seed: int | None) -> Agent:
-        if self.kind == "afterstate":
-            from silvergold_agents.networks.afterstate import WEIGHT_SHAPES
-            from silvergold_agents.players.master import MasterAgent
-
-            return MasterAgent(self._weights_of_shapes(WEIGHT_SHAPES), rules, seed)
-        from silvergold_agents.players.policy import PolicyAgent
-
-        if self.kind == "placement":
-            from silvergold_agents.features.placement_v0 import Settings
-            from silvergold_agents.networks.placement_numpy import PlacementForward, weight_shapes
-
-            settings = Settings(**fields.keyed(self.settings, "settings", vars(Settings())))
-            return PolicyAgent(
-                PlacementForward(self._weights_of_shapes(weight_shapes(settings)), rules, settings), rules, seed
-            )
-        extras.require("train", "a model with its own network", only="torch")
-        from silvergold_agents.networks.placement import Logits, build_own_network, set_weights
-
-        network = build_own_network(self.network or "", players, rules)
-        set_weights(network, self.weights)
-        return PolicyAgent(Logits(network), rules, seed)
-
-    def _weights_of_shapes(self, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, np.ndarray]:
-        """Kernels index the weights, so each must have just the shape that they expect."""
-        for name, shape in shapes.items():
-            if name not in self.weights or self.weights[name].shape != shape:
-                raise ValueError(f"its weight {name!r} is missing or does not have the shape {shape}")
-        return {name: self.weights[name].astype(np.float32) for name in shapes}
-
-
-def _read_table(value: Any) -> Table:
+def _read_game_spec(value: Any) -> GameSpec:
     table = fields.keyed(value, "trained_for", ("players", "rules"), ("players", "rules"))
     return fields.whole_number(table["players"], "players", 1), read_stored_rules(table["rules"])
-
-
-def _play_alike(rules: Rules, other: Rules) -> bool:
-    """An observation does not show who began."""
-    return rules == other or rules.to_dict() | {"first_player": 0} == other.to_dict() | {"first_player": 0}

@@ -8,16 +8,14 @@ import warnings
 from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
-from silvergold_agents.interface import Agent
+from silvergold_agents.interface import Agent, require_cpu
+from silvergold_agents.model_file import ModelFile
 from silvergold_agents.references import REFERENCE, call_named, import_named
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.game.seeds import read_seed
 from silvergold_env.io import fields, files
-
-if TYPE_CHECKING:
-    from silvergold_agents.model_file import ModelFile
 
 Factory: TypeAlias = Callable[..., Agent]
 
@@ -59,10 +57,21 @@ class _Imported:
         return agent
 
 
-@functools.cache
-def _shipped_model(file: str) -> "ModelFile":
-    from silvergold_agents.model_file import ModelFile
+@dataclasses.dataclass(frozen=True, eq=False)
+class _Trained:
+    """A factory that carries its model, so that a worker process needs no shared disk."""
 
+    model: ModelFile
+    device: str
+
+    def __call__(self, **options: Any) -> Agent:
+        from silvergold_agents.players.trained import agent_of
+
+        return agent_of(self.model, device=self.device, **options)
+
+
+@functools.cache
+def _shipped_model(file: str) -> ModelFile:
     return dataclasses.replace(ModelFile.read(Path(__file__).with_name("weights") / file), name=Path(file).stem)
 
 
@@ -76,19 +85,16 @@ def path_of(name: str) -> Path | None:
     return None if fields.match(name, _registered()) else files.expanded(_split_network(name, None)[0])
 
 
-def resolve(name: str | os.PathLike[str], network: str | None = None) -> Factory:
-    """A picklable `factory(players=, rules=, seed=)`. It carries a model's bytes, so it needs no shared disk."""
+def _find(name: str | os.PathLike[str], network: str | None) -> ModelFile | _Imported:
     if not isinstance(name, str | os.PathLike):
         raise ValueError(f"an agent's name must be text or a path, not {fields.quote(name)}")
     if registered := fields.match(name, _registered()):
         target = _registered()[registered]
         if any(Path(name).glob("*.safetensors")):
-            warnings.warn(f"{name} is taken for the registered agent. For the folder, write ./{name}", stacklevel=3)
+            warnings.warn(f"{name} is taken for the registered agent. For the folder, write ./{name}", stacklevel=4)
         return _Imported(target) if ":" in target else _shipped_model(target)
     text, network = _split_network(os.fspath(name), network)
     if text and files.expanded(text).exists():
-        from silvergold_agents.model_file import ModelFile
-
         return ModelFile.read(text, network)
     if re.fullmatch(REFERENCE, text.strip()):
         import_named(text)
@@ -99,11 +105,17 @@ def resolve(name: str | os.PathLike[str], network: str | None = None) -> Factory
     )
 
 
-def model_of(name: str, network: str | None = None) -> "ModelFile":
-    """The model behind a run folder, a model file or a shipped model's name."""
-    from silvergold_agents.model_file import ModelFile
+def resolve(name: str | os.PathLike[str], network: str | None = None, device: str = "cpu") -> Factory:
+    """A picklable `factory(players=, rules=, seed=)`."""
+    if isinstance(found := _find(name, network), ModelFile):
+        return _Trained(found, device)
+    require_cpu(device, f"{name} is not a model file")
+    return found
 
-    if not isinstance(model := resolve(name, network), ModelFile):
+
+def model_of(name: str, network: str | None = None) -> ModelFile:
+    """The model behind a run folder, a model file or a shipped model's name."""
+    if not isinstance(model := _find(name, network), ModelFile):
         raise ValueError(f"{name} has no weights")
     return model
 
@@ -114,6 +126,7 @@ def load(
     rules: RulesLike = "standard",
     seed: int | None = 0,
     network: str | None = None,
+    device: str = "cpu",
 ) -> Agent:
     """An agent by its registered name, its model file or run folder, or `module:factory`.
 
@@ -121,4 +134,4 @@ def load(
     `network="module:Class"` or as `PATH@module:Class`: a file never causes an import.
     """
     rules = Rules.load(rules)
-    return resolve(name, network)(players=rules.check_players(players), rules=rules, seed=read_seed(seed))
+    return resolve(name, network, device)(players=rules.check_players(players), rules=rules, seed=read_seed(seed))

@@ -5,12 +5,13 @@ from torch.nn import functional
 
 import silvergold_agents
 import silvergold_env as sg
-from silvergold_agents.features.counts import COUNTS
-from silvergold_agents.features.placement_v0 import CARD_KEYS, Settings, encode
-from silvergold_agents.networks.afterstate import POINTS_SCALE, POOL_SCALE, new_prospects, pack_weights
+from silvergold_agents.features.counts_v0 import COUNTS
+from silvergold_agents.features.placement_settings import PlacementSettings, encode
+from silvergold_agents.features.placement_v0 import CARD_KEYS
+from silvergold_agents.networks.afterstate import POINTS_SCALE, POOL_SCALE, new_q_values, pack_weights
 from silvergold_agents.networks.placement import PlacementNetwork, set_weights, sum_bags, weights_of
 from silvergold_agents.networks.placement_numpy import PlacementForward
-from silvergold_agents.players.master import value_turn
+from silvergold_agents.players.master import q_values_of_turn
 from silvergold_agents.registry import model_of
 from silvergold_env.game.lookup_tables import card_table
 from silvergold_training.afterstate import experience
@@ -67,7 +68,7 @@ def test_ppo_plays_as_its_torch_network_would(rules, players):
 def test_masters_compiled_values_agree_with_torch(rules, players):
     weights, game = model_of("master").weights, after(5, players, rules)
     turn = silvergold_agents.load("master", players, rules)._read(game.observe(game.to_move), game.action_mask())
-    value_turn(turn.root, card_table(game.rules), pack_weights(weights), turn.moves, found := new_prospects())
+    q_values_of_turn(turn.root, card_table(game.rules), pack_weights(weights), turn.moves, found := new_q_values())
     samples = np.zeros(len(turn.actions), experience.SAMPLE)
     samples["game"], samples["action"] = turn.root[0], turn.actions
     set_weights(network := ValueNetwork(), weights)
@@ -86,7 +87,7 @@ def test_compiled_island_pooling_and_its_gradient_agree_with_plain_torch():
         vectors = cells[island["cell_keys"][: island["first_cell"][-1]]].sum(1).relu()
         by_goal = torch.stack([part.sum(0) for part in vectors.split(np.diff(island["first_cell"]).tolist())])[:-1]
         gated = (by_goal * gates[island["goal_keys"][:, 0]] + goals[island["goal_keys"]].sum(1)).relu()
-        plain.append(torch.cat([gated.sum(0) * POOL_SCALE, vectors.sum(0) * POOL_SCALE, torch.tensor(island["facts"])]))
+        plain.append(torch.cat([gated.sum(0) * POOL_SCALE, vectors.sum(0) * POOL_SCALE, torch.tensor(island["dense"])]))
     results = PoolIslands.apply(islands, *tables), torch.stack(plain)
     direction = torch.randn(results[0].shape)
     torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
@@ -105,7 +106,7 @@ def test_compiled_bags_and_their_gradient_agree_with_embedding_bag():
 
 
 def changes_of(game, action):
-    inputs = encode(game.observe(game.to_move)[None], game.action_mask()[None], game.rules, Settings())
+    inputs = encode(game.observe(game.to_move)[None], game.action_mask()[None], game.rules, PlacementSettings())
     return dict(zip(NAMES, inputs.changes[inputs.actions.tolist().index(action)], strict=True))
 
 
@@ -149,7 +150,7 @@ def test_the_critic_gives_a_move_the_same_value_alone_and_among_all():
     )
 
 
-@pytest.mark.parametrize("settings", [Settings(), Settings(details=True)], ids=["plain", "details"])
+@pytest.mark.parametrize("settings", [PlacementSettings(), PlacementSettings(details=True)], ids=["plain", "details"])
 def test_a_moves_keys_lead_from_the_patterns_before_it_to_those_after_it(settings):
     """With one kind of card and no hand, a move changes nothing else that the keys depend on."""
 

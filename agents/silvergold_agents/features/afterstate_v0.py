@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from silvergold_agents.features.access import write_access, write_covering_cards
-from silvergold_agents.features.counts import (
+from silvergold_agents.features.access_v0 import write_access, write_covering_cards
+from silvergold_agents.features.counts_v0 import (
+    COUNT_FEATURES,
     HAND_CARDS,
     OPEN_GOALS,
-    OUTLOOK,
     SCORE,
     USUAL_SIZES,
     points_in_reach,
@@ -61,12 +61,12 @@ _TABLE, _DECK, _TIME, _SCORE_LEAD, _REACH_LEAD, _EARNED, _HELD, GAME_ROWS = _sta
 )
 GATE_ROWS = _STANDINGS
 CELL_KEYS, GOAL_KEYS, GAME_KEYS = 7, 4, 6 + HAND_SIZE
-FACTS = 2 * WIDTH  # the outlook, then the unseen cards
+DENSE_FEATURES = 2 * WIDTH  # the counts, then the unseen cards
 
 # Free cells are listed goal by goal, and the plain ones last.
 ISLAND_KEYS = np.dtype(
     [
-        ("facts", "f4", (FACTS,)),
+        ("dense", "f4", (DENSE_FEATURES,)),
         ("cell_keys", "i4", (CELLS, CELL_KEYS)),
         ("first_cell", "i4", (MAX_GOALS + 2,)),
         ("goal_keys", "i4", (MAX_GOALS, GOAL_KEYS)),  # the first is the goal's standing, which also picks its gate
@@ -81,38 +81,40 @@ def _turns_left(game: Record) -> int:
 
 
 @routine
-def _write_goal_keys(game: Record, seat: int, survey: Record, lane: int, keys: np.ndarray) -> None:
+def _write_goal_keys(game: Record, seat: int, features: Record, lane: int, keys: np.ndarray) -> None:
     player = game.seats[seat]
-    hand = (_turns_left(game) * _HANDS + survey.counts[HAND_CARDS, lane]) * len(HAND_RULES) + game.hand_rule
+    hand = (_turns_left(game) * _HANDS + features.counts[HAND_CARDS, lane]) * len(HAND_RULES) + game.hand_rule
     for goal in range(MAX_GOALS):
-        left, card = max(survey.left[goal, lane], 0), player.goal_card[goal]
+        left, card = max(features.left[goal, lane], 0), player.goal_card[goal]
         standing = min(player.number[goal], _NUMBERS - 1) * _NUMBERS + min(left, _NUMBERS - 1)
-        keys[goal, 0] = _STANDING + 2 * standing + (survey.dead[goal, lane] != 0)
+        keys[goal, 0] = _STANDING + 2 * standing + (features.dead[goal, lane] != 0)
         keys[goal, 1], keys[goal, 2] = _GOAL_CARD, _GOAL_COPIES
         keys[goal, 3] = _GOAL_TIME + 2 * hand + (seat != game.to_move)
         if card != NO_CARD and left:
             in_hand, few_left = 0, min(left, _FEW - 1)
             for place in range(HAND_SIZE):
-                in_hand += survey.held[place, lane] == card
+                in_hand += features.held[place, lane] == card
             keys[goal, 1] += ((card + 1) * _FEW + few_left) * _HANDS + in_hand
-            keys[goal, 2] += few_left * 8 + min(survey.unseen[card], 7)
+            keys[goal, 2] += few_left * 8 + min(features.unseen[card], 7)
 
 
 @routine
-def write_island(game: Record, seat: int, covered: Board, survey: Record, lane: int, island: Record) -> None:
-    """The keys of a seat's island once `covered` is, from that position's lane of a survey."""
+def write_island(game: Record, seat: int, covered: Board, features: Record, lane: int, island: Record) -> None:
+    """The keys of a seat's island once `covered` is, from that position's lane of `features`."""
     player = game.seats[seat]
-    free, wanted = player.free & ~covered, survey.wanted[lane]
-    for index in range(OUTLOOK):
-        island.facts[index] = survey.counts[index, lane] / USUAL_SIZES[index]
-    for index in range(OUTLOOK, FACTS):
-        island.facts[index] = survey.unseen[index - OUTLOOK] / 4 if index - OUTLOOK < MAX_SHAPES else 0.0
-    _write_goal_keys(game, seat, survey, lane, island.goal_keys)
+    free, wanted = player.free & ~covered, features.wanted[lane]
+    for index in range(COUNT_FEATURES):
+        island.dense[index] = features.counts[index, lane] / USUAL_SIZES[index]
+    for index in range(COUNT_FEATURES, DENSE_FEATURES):
+        island.dense[index] = (
+            features.unseen[index - COUNT_FEATURES] / 4 if index - COUNT_FEATURES < MAX_SHAPES else 0.0
+        )
+    _write_goal_keys(game, seat, features, lane, island.goal_keys)
 
     low_cards, high_cards, access = scratch(CELLS, np.uint8), scratch(CELLS, np.uint8), scratch(CELLS, np.uint8)
-    write_covering_cards(game, survey, lane, widened(0), low_cards)
-    write_covering_cards(game, survey, lane, widened(8), high_cards)
-    write_access(player, free, survey, lane, access)
+    write_covering_cards(game, features, lane, widened(0), low_cards)
+    write_covering_cards(game, features, lane, widened(8), high_cards)
+    write_access(player, free, features, lane, access)
 
     listed, rest = 0, free
     for group in range(MAX_GOALS + 1):
@@ -141,9 +143,9 @@ def _lead_key(lead: int) -> int:
 
 
 @routine
-def write_game_keys(game: Record, survey: Record, lane: int, rival: int, rivals: Record, keys: np.ndarray) -> None:
-    """`rivals` is the survey of the seat `rival`, who may be NOBODY."""
-    mover, counts = game.seats[game.to_move], survey.counts
+def write_game_keys(game: Record, features: Record, lane: int, rival: int, rivals: Record, keys: np.ndarray) -> None:
+    """`rivals` are the features of the seat `rival`, who may be NOBODY."""
+    mover, counts = game.seats[game.to_move], features.counts
     finishing = 1 if game.finisher != NOBODY else 2 * (counts[OPEN_GOALS, lane] == 0)
     earned = min(open_goals(mover) - counts[OPEN_GOALS, lane], HAND_SIZE - counts[HAND_CARDS, lane])
     keys[0] = _TABLE + ((game.players - 1) * len(GOAL_RULES) + game.goal_rule) * len(HAND_RULES) + game.hand_rule
@@ -153,8 +155,8 @@ def write_game_keys(game: Record, survey: Record, lane: int, rival: int, rivals:
     if rival != NOBODY:
         keys[3] = _SCORE_LEAD + _lead_key(counts[SCORE, lane] - rivals.counts[SCORE, 0])
         keys[4] = _REACH_LEAD + _lead_key(
-            points_in_reach(mover, survey, lane) - points_in_reach(game.seats[rival], rivals, 0)
+            points_in_reach(mover, features, lane) - points_in_reach(game.seats[rival], rivals, 0)
         )
     keys[5] = _EARNED + counts[HAND_CARDS, lane] * _HANDS + (0 if game.hand_rule == DRAWN_ONLY else earned)
     for place in range(HAND_SIZE):
-        keys[6 + place] = _HELD + survey.held[place, lane] + 1
+        keys[6 + place] = _HELD + features.held[place, lane] + 1

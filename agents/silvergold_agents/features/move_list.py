@@ -1,4 +1,4 @@
-"""The moves of a turn as lists, so that kernels can judge eight at a time."""
+"""The moves of a turn as lists, so that kernels can evaluate eight at a time."""
 
 import numpy as np
 
@@ -18,7 +18,7 @@ ROOM = ACTIONS + LANES - 1  # the last vector of moves may run past the last mov
 MOVES = np.dtype(
     [
         ("cells", "u8", (ROOM,)),  # empty for the strike
-        ("worth", "i8", (ROOM,)),  # for whoever judges the moves
+        ("value", "i8", (ROOM,)),  # for whoever evaluates the moves
         ("action", "i2", (ROOM,)),
         ("card", "i1", (ROOM,)),
         ("from_hand", "i1", (ROOM,)),
@@ -68,10 +68,10 @@ def read_turn(planes: np.ndarray, mask: np.ndarray, cards: Record, game: Record,
 
 @routine
 def best_move(moves: Record) -> int:
-    """The index of the first move of the highest worth."""
+    """The index of the first move of the highest value."""
     best = 0
     for index in range(1, moves.count):
-        if moves.worth[index] > moves.worth[best]:
+        if moves.value[index] > moves.value[best]:
             best = index
     return best
 
@@ -83,18 +83,18 @@ def _swap(items: np.ndarray, one: int, other: int) -> None:
 
 @routine
 def keep_best(moves: Record, most: int) -> None:
-    """Cut a list to the moves of the highest worth, best first, without those that only use an equal hand card."""
+    """Cut a list to the moves of the highest value, best first, without those that only use an equal hand card."""
     kept = 0
     while kept < min(most, moves.count):
         best = kept
         for index in range(kept + 1, moves.count):
-            best = index if moves.worth[index] > moves.worth[best] else best
+            best = index if moves.value[index] > moves.value[best] else best
         repeats = False
         for index in range(kept):
             repeats |= (moves.cells[index] == moves.cells[best]) & (moves.from_hand[index] == moves.from_hand[best])
         place = moves.count - 1 if repeats else kept
         _swap(moves.cells, place, best)
-        _swap(moves.worth, place, best)
+        _swap(moves.value, place, best)
         _swap(moves.action, place, best)
         _swap(moves.card, place, best)
         _swap(moves.from_hand, place, best)

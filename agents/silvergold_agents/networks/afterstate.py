@@ -1,8 +1,8 @@
 """The value network's forward pass, compiled. `silvergold_training.afterstate` has its twin in torch.
 
 Each free cell is the ReLU of a sum of table rows. Cells are summed goal by goal, then gated and shifted by the goal's
-standing. An island is the sum of its goals, the sum of its cells, and its facts. Two small layers turn the mover's
-island, the strongest rival's and the game's keys into the mover's prospects.
+standing. An island is the sum of its goals, the sum of its cells, and its counts. Two small layers turn the mover's
+island, the strongest rival's and the game's keys into a move's Q-values, one for each outcome.
 """
 
 from collections.abc import Mapping
@@ -12,10 +12,9 @@ import numpy as np
 
 from silvergold_agents.features import afterstate_v0
 from silvergold_agents.features.afterstate_v0 import GAME_KEYS, ISLAND_KEYS, write_game_keys, write_island
-from silvergold_agents.features.counts import SURVEY, count_cards, survey_moves, survey_rival
-from silvergold_agents.features.move_list import ROOM, is_last_move, keep_best, list_legal_moves
-from silvergold_agents.players.heuristic import judge_moves
-from silvergold_agents.search.lookahead import CHANCE, MARGIN, PROSPECTS, SCORE
+from silvergold_agents.features.counts_v0 import SEAT_FEATURES, count_cards, features_after_moves, features_of_rival
+from silvergold_agents.features.move_list import ROOM
+from silvergold_agents.outcomes import CHANCE, MARGIN, OUTCOMES, SCORE
 from silvergold_env.engine.bits import EMPTY, lowest_cell, without_lowest
 from silvergold_env.engine.jit.compiler import routine, widened
 from silvergold_env.engine.jit.memory import aligned_zeros, scratch
@@ -23,7 +22,7 @@ from silvergold_env.engine.jit.simd import LANES
 from silvergold_env.engine.jit.simd_floats import WIDTH, Float32x32, filled, load, non_zero, relu, store, total
 from silvergold_env.engine.state import MAX_GOALS, NOBODY, Record
 
-ISLAND = 2 * WIDTH + afterstate_v0.FACTS
+ISLAND = 2 * WIDTH + afterstate_v0.DENSE_FEATURES
 HIDDEN = 4 * WIDTH
 POOL_SCALE = 0.25  # keeps sums over many cells and goals near 1
 POINTS_SCALE = 16.0  # the network gives margins and scores in these units
@@ -38,8 +37,8 @@ WEIGHT_SHAPES = {
     "rival": (ISLAND, HIDDEN),
     "second": (HIDDEN, WIDTH),
     "second_bias": (WIDTH,),
-    "output": (PROSPECTS, WIDTH),
-    "output_bias": (PROSPECTS,),
+    "output": (OUTCOMES, WIDTH),
+    "output_bias": (OUTCOMES,),
 }
 WEIGHTS = np.dtype([(name, "f4", shape) for name, shape in WEIGHT_SHAPES.items()])
 
@@ -51,8 +50,8 @@ def pack_weights(weights: Mapping[str, np.ndarray]) -> np.ndarray:
     return packed
 
 
-def new_prospects() -> np.ndarray:
-    return np.empty((ROOM, PROSPECTS), np.float32)
+def new_q_values() -> np.ndarray:
+    return np.empty((ROOM, OUTCOMES), np.float32)
 
 
 @routine
@@ -85,8 +84,8 @@ def pool_island(cells: np.ndarray, gates: np.ndarray, goals: np.ndarray, island:
         all_goals += gate_goal(gates, goals, island.goal_keys[goal], summed)
     store(pooled, 0, all_goals * filled(POOL_SCALE))
     store(pooled, WIDTH, all_cells * filled(POOL_SCALE))
-    for start in range(0, afterstate_v0.FACTS, WIDTH):
-        store(pooled, 2 * WIDTH + start, load(island.facts, start))
+    for start in range(0, afterstate_v0.DENSE_FEATURES, WIDTH):
+        store(pooled, 2 * WIDTH + start, load(island.dense, start))
 
 
 @routine
@@ -115,7 +114,7 @@ def _add_island(sums: tuple, weights: Record, layer: np.ndarray, island: Record)
 
 
 @routine
-def _write_prospects(sums: tuple, weights: Record, game_keys: np.ndarray, prospects: np.ndarray) -> None:
+def _write_q_values(sums: tuple, weights: Record, game_keys: np.ndarray, q_values: np.ndarray) -> None:
     for index in range(GAME_KEYS):
         sums = _add_row(sums, weights.game, widened(game_keys[index]), filled(1.0))
     hidden, second = scratch(WIDTH, np.float32), load(weights.second_bias, 0)
@@ -126,52 +125,43 @@ def _write_prospects(sums: tuple, weights: Record, game_keys: np.ndarray, prospe
             unit = lowest_cell(active)
             second += filled(hidden[unit]) * load(weights.second, (part * WIDTH + unit) * WIDTH)
             active = without_lowest(active)
-    for index in range(PROSPECTS):
-        prospects[index] = total(relu(second) * load(weights.output, index * WIDTH)) + weights.output_bias[index]
-    prospects[CHANCE] = 1 / (1 + np.exp(-prospects[CHANCE]))
-    prospects[MARGIN] *= POINTS_SCALE
-    prospects[SCORE] *= POINTS_SCALE
+    for index in range(OUTCOMES):
+        q_values[index] = total(relu(second) * load(weights.output, index * WIDTH)) + weights.output_bias[index]
+    q_values[CHANCE] = 1 / (1 + np.exp(-q_values[CHANCE]))
+    q_values[MARGIN] *= POINTS_SCALE
+    q_values[SCORE] *= POINTS_SCALE
 
 
 @routine
-def value_moves(game: Record, cards: Record, weights: Record, moves: Record, prospects: np.ndarray) -> None:
-    """The mover's prospects after each move of a list."""
-    own, rivals = scratch(1, SURVEY)[0], scratch(1, SURVEY)[0]
+def write_q_values(game: Record, cards: Record, weights: Record, moves: Record, q_values: np.ndarray) -> None:
+    """The Q-values of each move of a list."""
+    own, rivals = scratch(1, SEAT_FEATURES)[0], scratch(1, SEAT_FEATURES)[0]
     island, game_keys = scratch(1, ISLAND_KEYS)[0], scratch(GAME_KEYS, np.int32)
     count_cards(game, own)
     count_cards(game, rivals)
     shared = filled(0.0), filled(0.0), filled(0.0), filled(0.0)
-    rival = survey_rival(game, cards, rivals)
+    rival = features_of_rival(game, cards, rivals)
     if rival != NOBODY:
         write_island(game, rival, EMPTY, rivals, widened(0), island)
         shared = _add_island(shared, weights, weights.rival, island)
     for move in range(moves.count):
         lane = move % LANES
         if lane == 0:
-            survey_moves(game, cards, moves, move, own)
+            features_after_moves(game, cards, moves, move, own)
         write_island(game, widened(game.to_move), moves.cells[move], own, lane, island)
         write_game_keys(game, own, lane, rival, rivals, game_keys)
-        _write_prospects(_add_island(shared, weights, weights.own, island), weights, game_keys, prospects[move])
+        _write_q_values(_add_island(shared, weights, weights.own, island), weights, game_keys, q_values[move])
 
 
 @routine
-def merit(prospects: np.ndarray) -> Any:
-    return prospects[CHANCE] + MARGIN_WEIGHT * prospects[MARGIN]
+def utility(q_values: np.ndarray) -> Any:
+    return q_values[CHANCE] + MARGIN_WEIGHT * q_values[MARGIN]
 
 
 @routine
-def list_candidates(game: Record, cards: Record, heuristic: np.ndarray, most: int, moves: Record) -> None:
-    """The heuristic's best few legal moves. On the mover's last turn, its best is the best."""
-    list_legal_moves(game, cards, moves)
-    if moves.count > 1:
-        judge_moves(game, cards, heuristic, moves)
-        keep_best(moves, 1 if is_last_move(game) else most)
-
-
-@routine
-def most_promising(moves: Record, prospects: np.ndarray) -> int:
+def greedy_index(moves: Record, q_values: np.ndarray) -> int:
     best = 0
     for move in range(1, moves.count):
-        if merit(prospects[move]) > merit(prospects[best]):
+        if utility(q_values[move]) > utility(q_values[best]):
             best = move
     return best

@@ -9,16 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from silvergold_agents.features.counts import OUTLOOK, USUAL_SIZES
-from silvergold_agents.features.placement_v0 import (
-    CARD_KEYS,
-    GAME_FACTS,
-    LASTING_FACTS,
-    Inputs,
-    Settings,
-    encode,
-    masks_of,
-)
+from silvergold_agents.features.feature_set import PlacementFeatures
+from silvergold_agents.features.masks import masks_of
+from silvergold_agents.features.placement_settings import PlacementSettings, encode
 from silvergold_agents.networks import embedding_bag
 from silvergold_agents.networks.placement_numpy import ISLAND_SCALE
 from silvergold_agents.references import call_named
@@ -99,29 +92,29 @@ class _Critic(nn.Module):
     lasting: Tensor
     per_change: Tensor
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: PlacementSettings) -> None:
         super().__init__()
         width = settings.critic_width
-        self.cards = nn.Parameter(torch.zeros(CARD_KEYS, width))
+        self.cards = nn.Parameter(torch.zeros(settings.card_count, width))
         self.patterns = nn.Parameter(torch.zeros(settings.pattern_count, width))
-        self.facts = nn.Linear(GAME_FACTS, width)
+        self.facts = nn.Linear(settings.game_feature_count, width)
         self.head = nn.Sequential(nn.ReLU(), nn.Linear(width, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 1))
-        self.already_paid = nn.Linear(GAME_FACTS, 1)  # a reward for the score so far is not to come again
-        lasting = settings.game_scale * LASTING_FACTS
-        self.register_buffer("lasting", torch.from_numpy(lasting), persistent=False)
-        self.register_buffer("per_change", torch.from_numpy(lasting[:OUTLOOK] / USUAL_SIZES), persistent=False)
+        # A reward for the score so far is not to come again.
+        self.already_paid = nn.Linear(settings.game_feature_count, 1)
+        self.register_buffer("lasting", torch.from_numpy(settings.lasting_scale), persistent=False)
+        self.register_buffer("per_change", torch.from_numpy(settings.change_scale), persistent=False)
 
-    def forward(self, inputs: Inputs, moves: np.ndarray) -> Tensor:
+    def forward(self, inputs: PlacementFeatures, moves: np.ndarray) -> Tensor:
         inputs = inputs.with_only(moves)
         facts, changes = (
-            torch.from_numpy(array).to(self.cards.device) for array in (inputs.game_facts, inputs.changes)
+            torch.from_numpy(array).to(self.cards.device) for array in (inputs.game_features, inputs.changes)
         )
         patterns = functional.pad(self.patterns[1:], (0, 0, 1, 0)) * ISLAND_SCALE  # row 0 is a cell that is not free
         now = self.facts(facts * self.lasting) + sum_bags(patterns, *inputs.all_cells())
         after = sum_bags(now, *inputs.own_game()) + sum_bags(
             torch.cat([self.cards, patterns, -patterns]), inputs.keys, inputs.first_key
         )
-        after = torch.addmm(after, changes, (self.facts.weight[:, :OUTLOOK] * self.per_change).T)
+        after = torch.addmm(after, changes, (self.facts.weight[:, : len(self.per_change)] * self.per_change).T)
         return (self.head(after) + self.already_paid(facts)[inputs.game_of_move]).squeeze(1)
 
 
@@ -136,13 +129,13 @@ class PlacementNetwork(nn.Module):
 
     def __init__(self, rules: RulesLike = "standard", **settings: Any) -> None:
         super().__init__()
-        self.rules, self.settings = Rules.load(rules), Settings(**settings)
-        width, game_width = self.settings.width, self.settings.game_width
-        self.cards = nn.Parameter(0.1 * torch.randn(CARD_KEYS, width))
+        self.rules, self.settings = Rules.load(rules), PlacementSettings(**settings)
+        width, game_width, counts = self.settings.width, self.settings.game_width, self.settings.move_feature_count
+        self.cards = nn.Parameter(0.1 * torch.randn(self.settings.card_count, width))
         self.patterns = nn.Parameter(torch.zeros(self.settings.pattern_count, width))
-        self.move_layer = nn.Parameter(torch.randn(OUTLOOK, width) / OUTLOOK**0.5)
-        self.shortcut = nn.Parameter(torch.zeros(OUTLOOK))
-        self.game_layer = nn.Linear(GAME_FACTS + width, game_width)
+        self.move_layer = nn.Parameter(torch.randn(counts, width) / counts**0.5)
+        self.shortcut = nn.Parameter(torch.zeros(counts))
+        self.game_layer = nn.Linear(self.settings.game_feature_count + width, game_width)
         self.game_to_moves = nn.Linear(game_width, 2 * width)
         self.trunk = nn.ModuleList(nn.Conv2d(width, width, 3, padding=1) for _ in range(self.settings.trunk_layers))
         self.critic = _Critic(self.settings)
@@ -162,7 +155,7 @@ class PlacementNetwork(nn.Module):
         )
         facts, changes, game_of_move, actions = (
             torch.from_numpy(array).to(self.cards.device)
-            for array in (inputs.game_facts, inputs.changes, inputs.game_of_move, inputs.actions)
+            for array in (inputs.game_features, inputs.changes, inputs.game_of_move, inputs.actions)
         )
         island = sum_bags(self.patterns, *inputs.all_cells())
         game = self.game_layer(torch.cat([facts * self.game_scale, island * ISLAND_SCALE], dim=1)).relu()

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from silvergold_agents.features.counts import OUTLOOK
-from silvergold_agents.features.placement_v0 import CARD_KEYS, GAME_FACTS, Settings, encode
+from silvergold_agents.features.placement_settings import PlacementSettings, encode
 from silvergold_agents.networks.embedding_bag import sum_bags
 from silvergold_env.engine.bits import SIDE
 from silvergold_env.engine.state import ACTIONS
@@ -15,19 +14,19 @@ from silvergold_env.game.rules import Rules
 ISLAND_SCALE = 0.25  # an island has many more patterns than a move changes
 
 
-def weight_shapes(settings: Settings) -> dict[str, tuple[int, ...]]:
+def weight_shapes(settings: PlacementSettings) -> dict[str, tuple[int, ...]]:
     """The weights that playing needs. A model file also has the critic's."""
     width, game_width = settings.width, settings.game_width
     layers: dict[str, tuple[int, ...]] = {
-        "game_layer": (game_width, GAME_FACTS + width),
+        "game_layer": (game_width, settings.game_feature_count + width),
         "game_to_moves": (2 * width, game_width),
         **{f"trunk.{layer}": (width, width, 3, 3) for layer in range(settings.trunk_layers)},
     }
     return {
-        "cards": (CARD_KEYS, width),
+        "cards": (settings.card_count, width),
         "patterns": (settings.pattern_count, width),
-        "move_layer": (OUTLOOK, width),
-        "shortcut": (OUTLOOK,),
+        "move_layer": (settings.move_feature_count, width),
+        "shortcut": (settings.move_feature_count,),
         **{f"{name}.weight": shape for name, shape in layers.items()},
         **{f"{name}.bias": shape[:1] for name, shape in layers.items()},
     }
@@ -36,7 +35,7 @@ def weight_shapes(settings: Settings) -> dict[str, tuple[int, ...]]:
 class PlacementForward:
     """Mirrors `PlacementNetwork.score_moves` line by line."""
 
-    def __init__(self, weights: Mapping[str, np.ndarray], rules: Rules, settings: Settings) -> None:
+    def __init__(self, weights: Mapping[str, np.ndarray], rules: Rules, settings: PlacementSettings) -> None:
         self._weights, self._rules, self._settings = weights, rules, settings
         self._table = np.concatenate([weights["cards"], weights["patterns"], -weights["patterns"]])
         self._game_scale, self._move_scale = settings.game_scale, settings.move_scale
@@ -57,8 +56,8 @@ class PlacementForward:
         inputs, weights = encode(observations, masks, self._rules, self._settings), self._weights
         games, game_of_move = len(masks), inputs.game_of_move
         island = sum_bags(weights["patterns"], *inputs.all_cells())
-        facts = np.hstack([inputs.game_facts * self._game_scale, island * ISLAND_SCALE])
-        shift, reading = np.hsplit(self._layer("game_to_moves", np.maximum(self._layer("game_layer", facts), 0)), 2)
+        game = np.hstack([inputs.game_features * self._game_scale, island * ISLAND_SCALE])
+        shift, reading = np.hsplit(self._layer("game_to_moves", np.maximum(self._layer("game_layer", game), 0)), 2)
         changes = inputs.changes * self._move_scale
         moves = (
             sum_bags(self._table, inputs.keys, inputs.first_key) + changes @ weights["move_layer"] + shift[game_of_move]

@@ -1,14 +1,16 @@
-"""Monte Carlo search with `heuristic` playouts."""
+"""Monte Carlo search with `heuristic` rollouts."""
 
-from typing import Any
+import functools
 
 import numpy as np
 
+from silvergold_agents.features.heuristic_v0 import evaluate_moves, weights_for
 from silvergold_agents.features.move_list import workspace
-from silvergold_agents.players.heuristic import heuristic_move, judge_moves, weights_for
-from silvergold_agents.search.lookahead import PROSPECTS, LookaheadAgent, Turn, add_result, imagine, play_in_step
-from silvergold_env.engine.jit.compiler import kernel, widened
-from silvergold_env.engine.turn import is_over
+from silvergold_agents.outcomes import OUTCOMES
+from silvergold_agents.search.lookahead import LookaheadAgent, Turn
+from silvergold_agents.search.rollouts import roll_out_with_heuristic
+from silvergold_agents.search.sequential_halving import sequential_halving
+from silvergold_env.engine.jit.compiler import kernel
 from silvergold_env.game.lookup_tables import card_table
 from silvergold_env.game.rules import RulesLike
 from silvergold_env.io import fields
@@ -18,30 +20,8 @@ _PLAYOUTS_FOR_A_CHANCE = 512
 
 
 @kernel
-def _judge(root: np.ndarray, cards: np.ndarray, weights: np.ndarray, moves: np.ndarray) -> None:
-    judge_moves(root[0], cards[0], weights, moves[0])
-
-
-@kernel
-def _play_out_each(
-    root: np.ndarray,
-    cards: np.ndarray,
-    weights: np.ndarray,
-    actions: np.ndarray,
-    seed: Any,
-    first: int,
-    last: int,
-    work: tuple,
-    totals: np.ndarray,
-) -> None:
-    game, moves = work
-    for deal in range(first, last):
-        for index in range(len(actions)):
-            imagine(root, seed, deal, game)
-            play_in_step(game[0], cards[0], actions[index])
-            while not is_over(game[0]):
-                play_in_step(game[0], cards[0], heuristic_move(game[0], cards[0], weights, moves[0]))
-            add_result(game[0], widened(0), totals[index])
+def _evaluate(root: np.ndarray, cards: np.ndarray, weights: np.ndarray, moves: np.ndarray) -> None:
+    evaluate_moves(root[0], cards[0], weights, moves[0])
 
 
 class SearchAgent(LookaheadAgent):
@@ -61,13 +41,15 @@ class SearchAgent(LookaheadAgent):
         self._weights = weights_for(self._rules)
 
     def _rank(self, turn: Turn, top: int) -> np.ndarray:
-        _judge(turn.root, card_table(self._rules), self._weights, turn.moves)
-        shortlist = turn.shortlist(turn.moves[0]["worth"][: len(turn.actions)], max(self._candidates, top))
+        _evaluate(turn.root, card_table(self._rules), self._weights, turn.moves)
+        shortlist = turn.shortlist(turn.moves[0]["value"][: len(turn.actions)], max(self._candidates, top))
         searched = shortlist[: self._candidates]
-        searched[:] = self._halve(turn, searched, self._playouts, _MARGIN_WEIGHT)
+        searched[:] = sequential_halving(
+            functools.partial(self._simulate, turn), searched, self._playouts, _MARGIN_WEIGHT
+        )
         return shortlist[:top]
 
     def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
-        totals, cards = np.zeros((len(actions), PROSPECTS)), card_table(self._rules)
-        _play_out_each(turn.root, cards, self._weights, actions, turn.seed, first, last, workspace(), totals)
+        totals, cards = np.zeros((len(actions), OUTCOMES)), card_table(self._rules)
+        roll_out_with_heuristic(turn.root, cards, self._weights, actions, (turn.seed, first, last), workspace(), totals)
         return totals

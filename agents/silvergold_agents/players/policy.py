@@ -5,7 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from silvergold_agents.interface import read_turns, refuse_empty_masks
-from silvergold_agents.search.lookahead import PROSPECTS, LookaheadAgent, Turn, add_result, imagine
+from silvergold_agents.outcomes import OUTCOMES, add_outcome
+from silvergold_agents.search.determinization import determinize_all
+from silvergold_agents.search.lookahead import LookaheadAgent, Turn
 from silvergold_env.engine.jit.compiler import kernel, widened
 from silvergold_env.engine.state import GAME
 from silvergold_env.game.batch import GameBatch
@@ -17,15 +19,9 @@ _PLAYOUTS_FOR_A_CHANCE = 128
 
 
 @kernel
-def _imagine_all(root: np.ndarray, seed: np.uint64, first: int, games: np.ndarray) -> None:
+def _add_outcomes(games: np.ndarray, outcomes: np.ndarray) -> None:
     for index in range(len(games)):
-        imagine(root, seed, first + index, games[index:])
-
-
-@kernel
-def _add_results(games: np.ndarray, prospects: np.ndarray) -> None:
-    for index in range(len(games)):
-        add_result(games[index], widened(0), prospects[index])
+        add_outcome(games[index], widened(0), outcomes[index])
 
 
 class PolicyAgent(LookaheadAgent):
@@ -54,7 +50,7 @@ class PolicyAgent(LookaheadAgent):
 
     def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
         deals = np.zeros(last - first, GAME)
-        _imagine_all(turn.root, turn.seed, first, deals)
+        determinize_all(turn.root, turn.seed, first, deals)
         games = [Game._of(deals[index : index + 1], self._rules, None) for index in range(len(deals))]
         batch = GameBatch.from_games(games * len(actions), threads=1)
         chosen, playing = np.repeat(actions, len(deals)), np.ones(len(batch), bool)
@@ -62,6 +58,6 @@ class PolicyAgent(LookaheadAgent):
             batch.step(chosen, playing)
             playing &= ~batch.done
             chosen[playing] = self.act(batch.observations[playing], batch.masks[playing])
-        prospects = np.zeros((len(batch), PROSPECTS))
-        _add_results(batch._finished, prospects)
-        return prospects.reshape(len(actions), len(deals), PROSPECTS).sum(axis=1)
+        outcomes = np.zeros((len(batch), OUTCOMES))
+        _add_outcomes(batch._finished, outcomes)
+        return outcomes.reshape(len(actions), len(deals), OUTCOMES).sum(axis=1)

@@ -20,7 +20,7 @@ from silvergold_agents.networks.placement import sum_bags
 from silvergold_env.engine.jit.compiler import kernel, routine
 from silvergold_env.engine.jit.simd_floats import WIDTH, Float32x32, filled, load, store, where_positive
 from silvergold_env.engine.state import MAX_GOALS
-from silvergold_training.afterstate.experience import Inputs
+from silvergold_training.afterstate.experience import AfterstateFeatures
 
 _TABLE_SPREAD = 0.05
 
@@ -81,8 +81,8 @@ class ValueNetwork(nn.Module):
             spread = shape[0] ** -0.5 if name in ("own", "rival", "second") else _TABLE_SPREAD
             self.register_parameter(name, nn.Parameter(spread * torch.randn(shape) + 0.5 * (name == "gates")))
 
-    def forward(self, inputs: Inputs) -> Tensor:
-        """(n, PROSPECTS): the logit of the chance, then the margin and the score in units of `POINTS_SCALE`."""
+    def forward(self, inputs: AfterstateFeatures) -> Tensor:
+        """(n, OUTCOMES): the logit of the chance, then the margin and the score in units of `POINTS_SCALE`."""
         weights = dict(self.named_parameters())
         islands = PoolIslands.apply(inputs.islands, weights["cells"], weights["gates"], weights["goals"])
         own, rival = islands.view(len(inputs.game_keys), 2, -1).unbind(dim=1)

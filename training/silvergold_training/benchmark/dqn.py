@@ -10,7 +10,7 @@ from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor
 from torch.nn import functional
 
-from silvergold_agents.features.placement_v0 import masks_of
+from silvergold_agents.features.masks import masks_of
 from silvergold_agents.networks.placement import PlacementNetwork
 from silvergold_env import ACTIONS
 from silvergold_env.game.rules import RulesLike

@@ -9,7 +9,7 @@ import torch
 from stable_baselines3.common.callbacks import BaseCallback
 from torch import nn
 
-from silvergold_agents.features.placement_v0 import Settings
+from silvergold_agents.features.placement_settings import PlacementSettings
 from silvergold_agents.interface import Agent
 from silvergold_agents.model_file import ModelFile
 from silvergold_agents.networks.placement import Logits, PlacementNetwork, build_own_network, set_weights, weights_of
@@ -83,8 +83,8 @@ class Learner:
         network = self.config.network
         with fields.within("start_from"):
             model = model_of(self.config.start_from, network if isinstance(network, str) else None)
-            settings = vars(Settings()) | dict(model.settings)
-            if model.kind == "placement" and isinstance(network, Settings) and settings != vars(network):
+            settings = vars(PlacementSettings()) | dict(model.settings)
+            if model.kind == "placement" and isinstance(network, PlacementSettings) and settings != vars(network):
                 changes = (f"--set network.{k}={v}" for k, v in settings.items() if vars(network).get(k) != v)
                 raise ValueError(f"its network is not the config's: add {' '.join(changes)}")
             set_weights(self.network, model.weights)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from silvergold_agents.features.placement_v0 import Settings
-from silvergold_agents.model_file import Table
+from silvergold_agents.features.placement_settings import PlacementSettings
+from silvergold_agents.model_file import GameSpec
 from silvergold_env.engine.state import MAX_PLAYERS
 from silvergold_env.game.rules import PRESETS, Rules
 from silvergold_env.game.seeds import read_seed
@@ -37,8 +37,8 @@ def _rules(value: Any, key: str) -> Rules:
         return Rules.load(value)
 
 
-def _network(value: Any, key: str) -> Settings | str:
-    return text(value, key) if isinstance(value, str) else section(Settings)(value, key)
+def _network(value: Any, key: str) -> PlacementSettings | str:
+    return text(value, key) if isinstance(value, str) else section(PlacementSettings)(value, key)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Config(Checked):
     device: str = setting("auto", one_of(*DEVICES))
     threads: int = setting(1, whole(1, 1024))
     checkpoint_seconds: float = setting(30.0, real(0))
-    network: Settings | str = setting(None, _network)
+    network: PlacementSettings | str = setting(None, _network)
     reward: Reward = setting(None, section(Reward))
     ppo: PPO = setting(None, section(PPO))
     pool: Pool = setting(None, section(Pool))
@@ -113,7 +113,7 @@ class Config(Checked):
             raise ValueError(f"ppo: games times moves must be at most {_MAX_ROLLOUT:,}, which takes about 8 GB")
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[GameSpec]:
         """Every number of players with every set of rules. One that is listed twice gets twice the games."""
         return [(players, rules) for rules in self.rules for players in self.players]
 

@@ -11,7 +11,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from silvergold_agents.features.placement_v0 import masks_of
+from silvergold_agents.features.masks import masks_of
 from silvergold_agents.model_file import ModelFile
 from silvergold_agents.networks.placement import MoveScores, PlacementNetwork, score_moves, weights_of
 from silvergold_env.engine.observation.versions import OBSERVATION_SHAPES

@@ -1,13 +1,12 @@
-"""A player's outlook: what the position after a move promises, as a few dozen counts, for eight moves at once.
+"""What the position after a move promises, as a few dozen counts, for eight moves at once.
 
 A cell's *odds* are the chance, in 31sts, that the next unseen card could cover it. A goal is dead once no card that
 is left could complete it, and a wanted cell shows the symbol of a goal that is not.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
+from silvergold_agents.features.feature_set import Count
 from silvergold_agents.features.move_list import goal_progress
 from silvergold_agents.features.terrain import beside_two, dead_ends, isolated, perimeter
 from silvergold_env.engine.bits import CELLS, beside, moved_down, moved_left, moved_right, moved_up
@@ -27,14 +26,6 @@ from silvergold_env.engine.state import (
     Record,
 )
 from silvergold_env.engine.turn import goal_scores
-
-
-class Count(NamedTuple):
-    name: str
-    usual_change: float  # in one move, and
-    usual_size: float  # in a position: the network divides by them
-    from_cards: bool = False  # it asks which cards could cover which cells
-
 
 _SIGN = 63
 _SLOT_SHIFT = (ORIENTATIONS * CELLS).bit_length() - 1
@@ -83,7 +74,7 @@ COUNTS = (
         )
     ),
 )
-OUTLOOK = len(COUNTS)
+COUNT_FEATURES = len(COUNTS)
 SCORE, OPEN_GOALS, DEAD_POINTS, PROGRESS_LEFT, HAND_CARDS = (
     [count.name for count in COUNTS].index(name)
     for name in ("score", "open_goals", "dead_points", "progress_left", "hand_cards")
@@ -91,9 +82,9 @@ SCORE, OPEN_GOALS, DEAD_POINTS, PROGRESS_LEFT, HAND_CARDS = (
 USUAL_SIZES = np.array([count.usual_size for count in COUNTS], np.float32)
 
 # All that is found out about eight positions. The mover's hand is the only one that is looked at.
-SURVEY = np.dtype(
+SEAT_FEATURES = np.dtype(
     [
-        ("counts", "i8", (OUTLOOK, LANES)),  # in the order of COUNTS
+        ("counts", "i8", (COUNT_FEATURES, LANES)),  # in the order of COUNTS
         ("wanted", "u8", (LANES,)),
         ("reach", "u8", (MAX_SHAPES, LANES)),  # the cells that each card could cover
         ("digits", "u8", (ODDS_BITS, LANES)),  # the cells' odds, as a board for each binary digit
@@ -108,14 +99,14 @@ SURVEY = np.dtype(
 
 
 @routine
-def count_cards(game: Record, survey: Record) -> None:
-    """Begin a survey with the cards that the mover cannot see."""
-    total = count_unseen(game, widened(game.to_move), survey.unseen)
+def count_cards(game: Record, features: Record) -> None:
+    """Begin a seat's features with the cards that the mover cannot see."""
+    total = count_unseen(game, widened(game.to_move), features.unseen)
     seen = given = 0
     for card in range(MAX_SHAPES):
-        seen += survey.unseen[card]
-        survey.odds[card] = (seen * (2**ODDS_BITS - 1) + total // 2) // max(total, 1) - given
-        given += survey.odds[card]
+        seen += features.unseen[card]
+        features.odds[card] = (seen * (2**ODDS_BITS - 1) + total // 2) // max(total, 1) - given
+        given += features.odds[card]
 
 
 @routine
@@ -160,19 +151,19 @@ def _put(counts: np.ndarray, first: int, values: tuple) -> int:
 
 
 @routine
-def _survey_unseen(
-    game: Record, cards: Record, free: Int64x8, survey: Record
+def _count_unseen_coverage(
+    game: Record, cards: Record, free: Int64x8, features: Record
 ) -> tuple[Int64x8, Int64x8, Int64x8, Int64x8]:
     """Fill `reach` with what each card could cover, and `digits` with the cells' odds."""
     for bit in range(ODDS_BITS):
-        store(survey.digits, bit * LANES, each(0))
+        store(features.digits, bit * LANES, each(0))
     by_any = by_three_or_more = by_four_or_more = odds_of_a_fit = each(0)
     for card in range(MAX_SHAPES):
         coverable = _coverable(free, cards, card) if game.hidden[card] or card == game.drawn else each(0)
-        store(survey.reach, card * LANES, coverable)
-        if survey.unseen[card]:
-            _add_odds(survey.digits, coverable, survey.odds[card])
-            odds_of_a_fit += where_any(coverable) & survey.odds[card]
+        store(features.reach, card * LANES, coverable)
+        if features.unseen[card]:
+            _add_odds(features.digits, coverable, features.odds[card])
+            odds_of_a_fit += where_any(coverable) & features.odds[card]
             by_any |= coverable
             by_three_or_more |= coverable & -widened(cards.size[card] >= 3)
             by_four_or_more |= coverable & -widened(cards.size[card] >= 4)
@@ -180,20 +171,20 @@ def _survey_unseen(
 
 
 @routine
-def _survey_hand(
-    game: Record, seat: int, cards: Record, slot_played: Int64x8, survey: Record
+def _count_hand(
+    game: Record, seat: int, cards: Record, slot_played: Int64x8, features: Record
 ) -> tuple[Int64x8, tuple[Int64x8, Int64x8, Int64x8]]:
     """Fill `held` with the hand after the move. Returns what it could cover, and its counts."""
     by_hand = hand_cards = hand_cells = fitting = each(0)
     drawn = max(game.drawn, 0)
     for place in range(HAND_SIZE):
         card = widened(game.seats[seat].hand[place] if game.hand_rule != DRAWN_ONLY else NO_CARD)
-        store(survey.held, place * LANES, each(NO_CARD))
+        store(features.held, place * LANES, each(NO_CARD))
         if card != NO_CARD and seat == game.to_move:
             kept = where_any(slot_played ^ (place + 1))
             swapped = ~kept & -widened(game.hand_rule == CHOOSE)
-            coverable = (kept & load(survey.reach, card * LANES)) | (swapped & load(survey.reach, drawn * LANES))
-            store(survey.held, place * LANES, (kept & card) | (swapped & drawn) | ~(kept | swapped))
+            coverable = (kept & load(features.reach, card * LANES)) | (swapped & load(features.reach, drawn * LANES))
+            store(features.held, place * LANES, (kept & card) | (swapped & drawn) | ~(kept | swapped))
             by_hand |= coverable
             fitting += where_any(coverable) & 1
             hand_cards += (kept | swapped) & 1
@@ -204,19 +195,19 @@ def _survey_hand(
 
 
 @routine
-def _survey_goal_cards(player: Record, cards: Record, survey: Record) -> tuple[Int64x8, Int64x8, Int64x8, Int64x8]:
+def _count_goal_cards(player: Record, cards: Record, features: Record) -> tuple[Int64x8, Int64x8, Int64x8, Int64x8]:
     """Under `collect`, mark the goals whose card fits nowhere or has too few copies, and count for the others."""
     goal_cards = goal_cells = short = room = each(0)
     for goal in range(MAX_GOALS):
         card = widened(player.goal_card[goal])
         if card == NO_CARD:
             continue
-        needed, coverable, in_hand = load(survey.left, goal * LANES), load(survey.reach, card * LANES), each(0)
+        needed, coverable, in_hand = load(features.left, goal * LANES), load(features.reach, card * LANES), each(0)
         for place in range(HAND_SIZE):
-            in_hand += ~where_any(load(survey.held, place * LANES) ^ card) & 1
-        spare = in_hand + survey.unseen[card] - needed
+            in_hand += ~where_any(load(features.held, place * LANES) ^ card) & 1
+        spare = in_hand + features.unseen[card] - needed
         hopeless = ~where_any(coverable) | where_any(spare >> _SIGN)
-        store(survey.dead, goal * LANES, where_any(needed) & hopeless)
+        store(features.dead, goal * LANES, where_any(needed) & hopeless)
         live = where_any(needed) & ~hopeless
         goal_cards += live & in_hand
         goal_cells += live & (needed * cards.size[card])
@@ -226,13 +217,13 @@ def _survey_goal_cards(player: Record, cards: Record, survey: Record) -> tuple[I
 
 
 @routine
-def _survey_goals(player: Record, free: Int64x8, by_hand: Int64x8, survey: Record) -> tuple[Int64x8, tuple]:
+def _count_goals(player: Record, free: Int64x8, by_hand: Int64x8, features: Record) -> tuple[Int64x8, tuple]:
     """The wanted cells, and the counts of the goals."""
     score = open_goals = untouched = dead_points = dead_goals = progress_left = one_step = two_steps = each(0)
     wanted = within_hand = each(0)
     for goal in range(MAX_GOALS):
         number, symbols = each(player.number[goal]), free & player.symbols[goal]
-        left, dead = load(survey.left, goal * LANES), load(survey.dead, goal * LANES)
+        left, dead = load(features.left, goal * LANES), load(features.dead, goal * LANES)
         live = where_any(left) & ~dead
         score += goal_scores(number, number - left)
         open_goals += where_any(left) & 1
@@ -251,7 +242,7 @@ def _survey_goals(player: Record, free: Int64x8, by_hand: Int64x8, survey: Recor
 
 
 @routine
-def _survey_land(player: Record, free: Int64x8, wanted: Int64x8) -> tuple:
+def _count_land(player: Record, free: Int64x8, wanted: Int64x8) -> tuple:
     corners = free & moved_left(free) & moved_up(free & moved_left(free))  # of the 2x2 blocks
     in_block = corners | moved_right(corners) | moved_down(corners | moved_right(corners))
     ends = dead_ends(free)
@@ -270,21 +261,23 @@ def _survey_land(player: Record, free: Int64x8, wanted: Int64x8) -> tuple:
 
 
 @routine
-def write_outlook(
-    game: Record, seat: int, cards: Record, move: tuple[Int64x8, Int64x8, Int64x8], survey: Record
+def _write_seat_features(
+    game: Record, seat: int, cards: Record, move: tuple[Int64x8, Int64x8, Int64x8], features: Record
 ) -> None:
-    """Fill a survey whose unseen cards are counted. `move` is the cells, the card, and the hand slot or 0."""
-    player, counts = game.seats[seat], survey.counts
+    """Fill in the rest, after `count_cards`. `move` is the cells, the card, and the hand slot or 0."""
+    player, counts = game.seats[seat], features.counts
     cells, card, slot = move
     free = player.free & ~cells
-    by_any, by_three_or_more, by_four_or_more, odds_of_a_fit = _survey_unseen(game, cards, free, survey)
-    by_hand, hand_counts = _survey_hand(game, seat, cards, slot, survey)
+    by_any, by_three_or_more, by_four_or_more, odds_of_a_fit = _count_unseen_coverage(game, cards, free, features)
+    by_hand, hand_counts = _count_hand(game, seat, cards, slot, features)
     for goal in range(MAX_GOALS):
-        store(survey.left, goal * LANES, player.number[goal] - goal_progress(player, game.goal_rule, goal, cells, card))
-        store(survey.dead, goal * LANES, where_any(free & player.symbols[goal] & ~(by_any | by_hand)))
-    card_counts = _survey_goal_cards(player, cards, survey)
-    wanted, goal_counts = _survey_goals(player, free, by_hand, survey)
-    store(survey.wanted, 0, wanted)
+        store(
+            features.left, goal * LANES, player.number[goal] - goal_progress(player, game.goal_rule, goal, cells, card)
+        )
+        store(features.dead, goal * LANES, where_any(free & player.symbols[goal] & ~(by_any | by_hand)))
+    card_counts = _count_goal_cards(player, cards, features)
+    wanted, goal_counts = _count_goals(player, free, by_hand, features)
+    store(features.wanted, 0, wanted)
     beyond = (
         count_each(wanted & ~by_hand),
         count_each(wanted & ~by_four_or_more),
@@ -292,9 +285,9 @@ def write_outlook(
     )
     store(counts, 0, odds_of_a_fit)
     place = _put(counts, widened(1), hand_counts + card_counts + goal_counts)
-    place = _put(counts, place, _survey_land(player, free, wanted) + beyond)
+    place = _put(counts, place, _count_land(player, free, wanted) + beyond)
     for step in _ODDS_STEPS:
-        hard = wanted & ~_odds_at_least(survey.digits, step)
+        hard = wanted & ~_odds_at_least(features.digits, step)
         points = each(0)
         for goal in range(MAX_GOALS):
             points += where_any(hard & ~by_hand & player.symbols[goal]) & player.number[goal]
@@ -302,35 +295,35 @@ def write_outlook(
 
 
 @routine
-def survey_moves(game: Record, cards: Record, moves: Record, start: int, survey: Record) -> None:
-    """The mover's outlook after each of eight moves of a list."""
+def features_after_moves(game: Record, cards: Record, moves: Record, start: int, features: Record) -> None:
+    """The mover's features after each of eight moves of a list."""
     slots = where_any(load(moves.from_hand, start)) & (load(moves.action, start) >> _SLOT_SHIFT)
-    write_outlook(
-        game, widened(game.to_move), cards, (load(moves.cells, start), load(moves.card, start), slots), survey
+    _write_seat_features(
+        game, widened(game.to_move), cards, (load(moves.cells, start), load(moves.card, start), slots), features
     )
 
 
 @routine
-def survey_seat(game: Record, seat: int, cards: Record, survey: Record) -> None:
-    """A seat's outlook as it stands, the same in every lane."""
-    write_outlook(game, seat, cards, (each(0), each(NO_CARD), each(0)), survey)
+def features_of_seat(game: Record, seat: int, cards: Record, features: Record) -> None:
+    """A seat's features as they stand, the same in every lane."""
+    _write_seat_features(game, seat, cards, (each(0), each(NO_CARD), each(0)), features)
 
 
 @routine
-def survey_rival(game: Record, cards: Record, survey: Record) -> int:
-    """Survey the mover's strongest opponent, and return that seat, or NOBODY in a solo game."""
-    rival, surveyed, strongest = widened(NOBODY), widened(NOBODY), -np.inf
+def features_of_rival(game: Record, cards: Record, features: Record) -> int:
+    """Fill in those of the mover's strongest opponent, and return that seat, or NOBODY in a solo game."""
+    rival, described, strongest = widened(NOBODY), widened(NOBODY), -np.inf
     for turn in range(1, game.players):
-        surveyed = (game.to_move + turn) % game.players
-        survey_seat(game, surveyed, cards, survey)
-        strength = points_in_reach(game.seats[surveyed], survey, 0) - survey.counts[PROGRESS_LEFT, 0]
+        described = (game.to_move + turn) % game.players
+        features_of_seat(game, described, cards, features)
+        strength = points_in_reach(game.seats[described], features, 0) - features.counts[PROGRESS_LEFT, 0]
         if strength > strongest:
-            rival, strongest = surveyed, strength
-    if rival != surveyed:
-        survey_seat(game, rival, cards, survey)
+            rival, strongest = described, strength
+    if rival != described:
+        features_of_seat(game, rival, cards, features)
     return rival
 
 
 @routine
-def points_in_reach(player: Record, survey: Record, lane: int) -> int:
-    return full_score(player) - survey.counts[DEAD_POINTS, lane]
+def points_in_reach(player: Record, features: Record, lane: int) -> int:
+    return full_score(player) - features.counts[DEAD_POINTS, lane]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from silvergold_agents.features.access import A_HAND_CARD, ODDS_STEP, write_access, write_covering_cards
+from silvergold_agents.features.access_v0 import A_HAND_CARD, ODDS_STEP, write_access, write_covering_cards
 from silvergold_agents.features.patterns import DIAMONDS, diamond_class
 from silvergold_env.engine.bits import CELLS, Board, lowest_cell, without_lowest
 from silvergold_env.engine.jit.compiler import routine, widened
@@ -30,14 +30,14 @@ _HARDSHIP = np.sum([_ODDS < 8, _ODDS < 16, *((step > _ODDS) & (_HAND_CARDS == 0)
 
 
 @routine
-def write_details(game: Record, free: Board, survey: Record, lane: int, slots: np.ndarray) -> None:
+def write_details(game: Record, free: Board, features: Record, lane: int, slots: np.ndarray) -> None:
     """Fill the slots of the goals and of the wanted cells of seat 0. Other cells' slots are left as they are."""
-    player, wanted = game.seats[0], survey.wanted[lane]
+    player, wanted = game.seats[0], features.wanted[lane]
     cards, access = scratch(CELLS, np.uint8), scratch(CELLS, np.uint8)
-    write_covering_cards(game, survey, lane, widened(0), cards)
-    write_access(player, free, survey, lane, access)
+    write_covering_cards(game, features, lane, widened(0), cards)
+    write_access(player, free, features, lane, access)
     for goal in range(MAX_GOALS):
-        number, left = min(player.number[goal], _NUMBERS - 1), survey.left[goal, lane]
+        number, left = min(player.number[goal], _NUMBERS - 1), features.left[goal, lane]
         stake, hardship = _STAKE + (number * _FEW_LEFTS + min(max(left - 1, 0), _FEW_LEFTS - 1)) * _EASES, 0
         cells = wanted & player.symbols[goal]
         while cells:
@@ -49,7 +49,7 @@ def write_details(game: Record, free: Board, survey: Record, lane: int, slots: n
             slots[first + 3] = stake + _EASE[access[cell]]
             hardship += _HARDSHIP[access[cell]]
             cells = without_lowest(cells)
-        hardship = _HARDSHIPS - 1 if survey.dead[goal, lane] else min(hardship, _HARDSHIPS - 2)
+        hardship = _HARDSHIPS - 1 if features.dead[goal, lane] else min(hardship, _HARDSHIPS - 2)
         slots[_GOAL_SLOTS + goal] = _GOAL + (number * _LEFTS + min(max(left, 0), _LEFTS - 1)) * _HARDSHIPS + hardship
 
 

@@ -1,8 +1,8 @@
-"""A byte for each cell of a surveyed position, which says how the cell could be covered."""
+"""A byte for each cell of a position, which says how the cell could be covered."""
 
 import numpy as np
 
-from silvergold_agents.features.counts import ODDS_BITS
+from silvergold_agents.features.counts_v0 import ODDS_BITS
 from silvergold_env.engine.bits import EMPTY, Board, spread
 from silvergold_env.engine.jit.bitboards import add_where
 from silvergold_env.engine.jit.compiler import routine
@@ -14,19 +14,19 @@ A_HAND_CARD, ODDS_STEP = 2, 8
 
 
 @routine
-def write_covering_cards(game: Record, survey: Record, lane: int, first: int, plane: np.ndarray) -> None:
+def write_covering_cards(game: Record, features: Record, lane: int, first: int, plane: np.ndarray) -> None:
     """A bit for each of eight cards from `first` on, if one is still hidden and could cover the cell."""
     spread(EMPTY, plane, 0)
     for card in range(first, first + 8):
-        add_where(plane, survey.reach[card, lane] if game.hidden[card] else EMPTY, 1 << (card - first))
+        add_where(plane, features.reach[card, lane] if game.hidden[card] else EMPTY, 1 << (card - first))
 
 
 @routine
-def write_access(player: Record, free: Board, survey: Record, lane: int, plane: np.ndarray) -> None:
+def write_access(player: Record, free: Board, features: Record, lane: int, plane: np.ndarray) -> None:
     """The cell's odds, how many hand cards could cover it, and whether it touches covered land."""
     spread(touching_cells(player.land, free), plane, 0)
     for place in range(HAND_SIZE):
-        held = survey.held[place, lane]
-        add_where(plane, EMPTY if held == NO_CARD else survey.reach[max(held, 0), lane], A_HAND_CARD)
+        held = features.held[place, lane]
+        add_where(plane, EMPTY if held == NO_CARD else features.reach[max(held, 0), lane], A_HAND_CARD)
     for bit in range(ODDS_BITS):
-        add_where(plane, survey.digits[bit, lane], ODDS_STEP << bit)
+        add_where(plane, features.digits[bit, lane], ODDS_STEP << bit)

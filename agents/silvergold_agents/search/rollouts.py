@@ -1,0 +1,58 @@
+"""Rollouts: playing a determinized game on with a fast policy, to estimate the Q-value of its first move.
+
+See Tesauro and Galperin, "On-line Policy Improvement using Monte-Carlo Search" (1996).
+"""
+
+from typing import Any
+
+import numpy as np
+
+from silvergold_agents.features.heuristic_v0 import heuristic_move
+from silvergold_agents.outcomes import add_outcome
+from silvergold_agents.search.determinization import determinize
+from silvergold_env.engine.jit.compiler import kernel, routine, widened
+from silvergold_env.engine.jit.simd import load, total, where_any
+from silvergold_env.engine.state import DRAWN_SLOT, HAND_SIZE, RESERVE, STRIKE, Record
+from silvergold_env.engine.turn import card_in, cells_of, hand_size, is_over, open_goals, play, progress_after, slot_of
+
+
+@routine
+def play_with_common_random_numbers(game: Record, cards: Record, action: int) -> None:
+    """Play, with earned cards taken from the bottom of the determinized deck.
+
+    The deck is shuffled, so that changes no odds. But whichever move is being tried, the same cards are then drawn
+    on the same turns, and luck cancels out of the comparison.
+    """
+    if action != STRIKE:
+        mover, slot = game.seats[game.to_move], slot_of(action)
+        card = card_in(game, widened(game.to_move), slot)
+        progress = progress_after(mover, game.goal_rule, card, cells_of(cards, card, action))
+        completed = open_goals(mover) - total(where_any(load(mover.number, 0) - progress) & 1)
+        room = HAND_SIZE - hand_size(mover) + (slot != DRAWN_SLOT and game.hand_rule == RESERVE)
+        for _ in range(min(completed, room, game.deck_size)):
+            bottom = game.deck[0]
+            for place in range(1, game.deck_size):
+                game.deck[place - 1] = game.deck[place]
+            game.deck[game.deck_size - 1] = bottom
+    play(game, cards, action)
+
+
+@kernel
+def roll_out_with_heuristic(
+    root: np.ndarray,
+    cards: np.ndarray,
+    weights: np.ndarray,
+    actions: np.ndarray,
+    deals: tuple[Any, int, int],
+    work: tuple,
+    totals: np.ndarray,
+) -> None:
+    """Add each action's outcomes on the deals (seed, first, last), with the heuristic in every seat."""
+    (game, moves), (seed, first, last) = work, deals
+    for deal in range(first, last):
+        for index in range(len(actions)):
+            determinize(root, seed, deal, game)
+            play_with_common_random_numbers(game[0], cards[0], actions[index])
+            while not is_over(game[0]):
+                play_with_common_random_numbers(game[0], cards[0], heuristic_move(game[0], cards[0], weights, moves[0]))
+            add_outcome(game[0], widened(0), totals[index])
