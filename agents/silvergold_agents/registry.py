@@ -29,12 +29,13 @@ _OURS = {
     "search-v0": "silvergold_agents.players.monte_carlo:SearchAgent",
     "ppo-v0": "ppo-v0.safetensors",
     "master-v0": "master-v0.safetensors",
+    "optimal": "silvergold_agents.players.optimal:OptimalAgent",  # perfect play has no versions
 }
 
 
 @functools.cache
 def _registered() -> dict[str, str]:
-    ours = {name.rpartition("-")[0]: target for name, target in _OURS.items()} | _OURS
+    ours = {name.partition("-")[0]: target for name, target in _OURS.items()} | _OURS
     others = {entry.name: f"{entry.module}:{entry.attr}" for entry in metadata.entry_points(group=ENTRY_POINT_GROUP)}
     return ours | {name: target for name, target in others.items() if not fields.match(name, ours)}
 
@@ -99,7 +100,7 @@ def _find(name: str | os.PathLike[str], network: str | None) -> ModelFile | _Imp
     if re.fullmatch(REFERENCE, text.strip()):
         import_named(text)
         return _Imported(text)
-    newest = [each for each in _registered() if each not in _OURS]
+    newest = [each for each in _registered() if each not in _OURS or "-" not in each]
     raise ValueError(
         f"no agent, model file or run folder is named {fields.quote(text)}; {fields.suggest(text, newest)}"
     )
