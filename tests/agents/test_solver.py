@@ -47,11 +47,16 @@ def assert_agrees_with_the_reference(game, deck_size, choose):
 @pytest.mark.parametrize("hand_rule", HAND_RULES)
 @pytest.mark.parametrize("goal_rule", ["cover", "collect"])
 @pytest.mark.parametrize(
-    ("seeds", "deck_size"), [(range(3), 4), pytest.param(range(3, 12), 5, marks=pytest.mark.slow)], ids=["few", "many"]
+    ("seeds", "deck_size"), [(range(2), 5), pytest.param(range(2, 12), 5, marks=pytest.mark.slow)], ids=["few", "many"]
 )
 def test_the_values_are_those_of_a_slow_expectimax(goal_rule, hand_rule, seeds, deck_size):
     games = [(sg.Game(1, tiny_rules(goal_rule, hand_rule), seed), random.Random(seed).choice) for seed in seeds]
     assert sum(assert_agrees_with_the_reference(game, deck_size, choose) for game, choose in games) > 20
+
+
+@pytest.mark.slow
+def test_a_whole_game_of_16_cells_has_the_values_of_a_slow_expectimax():
+    assert assert_agrees_with_the_reference(sg.Game(1, SMALL, 3), 6, random.Random(3).choice) > 30_000
 
 
 @pytest.mark.parametrize("rules", sg.PRESETS)

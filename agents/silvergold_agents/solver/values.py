@@ -7,7 +7,7 @@ from silvergold_env import ACTIONS, Game
 from silvergold_env.game.lookup_tables import card_table
 from silvergold_env.io import fields
 
-DEFAULT_MAX_STATES = 2_000_000
+DEFAULT_MAX_STATES = 1_000_000
 _MOST_STATES = 20_000_000  # their table takes 1.2 GB, and the one before it 0.3 GB
 _FEWEST_STATES, _GROWTH = 4096, 4
 
@@ -27,8 +27,7 @@ def action_values(game: Game, max_states: int = DEFAULT_MAX_STATES) -> np.ndarra
 
     Args:
         game: A game of one player, under any rules. It is not changed.
-        max_states: How many states may be searched, 20,000,000 at most. Time and memory grow in step with the states
-            that are searched.
+        max_states: How many states may be searched, 20,000,000 at most. Each takes a few microseconds and 75 bytes.
 
     Returns:
         float64 (2049,), with NaN for each illegal action. Once the game is over, all are NaN.
