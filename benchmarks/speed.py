@@ -20,7 +20,7 @@ import typer
 
 import silvergold_env as sg
 import works
-from silvergold_env.engine.jit.thread_pool import usable_cores
+from silvergold_env.engine.jit.cores import usable_cores
 from timing import Work, aec_loop, rate
 
 HERE = Path(__file__).resolve().parent

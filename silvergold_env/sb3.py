@@ -1,6 +1,7 @@
 """The game as a Stable-Baselines3 `VecEnv`. It needs the `train` extra."""
 
 import time
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,8 +12,9 @@ from gymnasium import spaces
 from silvergold_env.engine.state import ACTIONS
 from silvergold_env.envs.learner import LearnerBatch
 from silvergold_env.envs.opponents import OpponentLike
+from silvergold_env.game.copying import IndependentCopies
 from silvergold_env.game.game import Game
-from silvergold_env.game.options import observation_space
+from silvergold_env.game.options import RENDER_MODES
 from silvergold_env.game.rules import RulesLike
 from silvergold_env.game.seeds import read_seed
 from silvergold_env.io import extras
@@ -25,8 +27,14 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices 
 __all__ = ["SilverGoldVecEnv"]
 
 
-class SilverGoldVecEnv(VecEnv):
-    """Many games of `SilverGold-v0` in one `GameBatch`, with its options. It needs no `Monitor`."""
+class SilverGoldVecEnv(IndependentCopies, VecEnv):
+    """Many games of `SilverGold-v0` in one `GameBatch`, with the options of `SilverGoldGymEnv`. It needs no `Monitor`.
+
+    Args:
+        num_envs: The number of games.
+        seed: The seed of the first `reset`, which fixes every game to come.
+        threads: The most threads that step the games. By default, one for each core that the process may use.
+    """
 
     def __init__(
         self,
@@ -41,13 +49,25 @@ class SilverGoldVecEnv(VecEnv):
         seat: int | str = "random",
         seed: int | None = None,
         threads: int | None = None,
+        mask_in_observation: bool = False,
     ) -> None:
         self._games = LearnerBatch(
-            num_envs, players, rules, reward, illegal_move, render_mode, opponent, seat, threads, pause=False
+            num_envs,
+            players,
+            rules,
+            reward,
+            illegal_move,
+            render_mode,
+            opponent,
+            seat,
+            threads,
+            pause=False,
+            mask_in_observation=mask_in_observation,
         )
         self.rules, self.players = self._games.batch.rules, self._games.batch.players
         self.render_mode = self._games.render_mode
-        super().__init__(len(self._games.batch), observation_space(self.players), spaces.Discrete(ACTIONS))
+        super().__init__(len(self._games.batch), self._games.observation_space(), spaces.Discrete(ACTIONS))
+        self.metadata = {"render_modes": RENDER_MODES, "render_fps": 2}
         if seed is not None:
             self.seed(read_seed(seed))
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
@@ -63,28 +83,38 @@ class SilverGoldVecEnv(VecEnv):
 
     def action_masks(self) -> np.ndarray:
         """int8 (n, 2049): the learner's legal actions."""
-        self._games.require_reset()
-        return self._games.batch.masks.copy()
+        return self._games.action_masks()
 
-    def reset(self) -> np.ndarray:
+    def reset(self) -> Any:
         seed, starts = self._seeds[0], [options.get("game") for options in self._options]
         self._reset_options()
-        if any(start is not starts[0] for start in starts):
-            raise ValueError('set_options takes one "game" for all the environments')
-        self._games.reset(seed, start=starts[0])
+        if all(start is starts[0] for start in starts):
+            self._games.reset(seed, start=starts[0])
+        else:
+            self._games.reset(seed)
+            where = np.array([start is not None for start in starts])
+            self._games.restart(where, {}, {row: start for row, start in enumerate(starts) if start is not None})
         self._reset_seeds()
         self._returns[:] = self._lengths[:] = 0
         self.reset_infos = self._infos()
-        return self._games.batch.observations.copy()
+        return self._show()
+
+    def _show(self) -> Any:
+        if self.render_mode == "human":
+            self._games.render(0)
+        return self._games.observation(self._games.batch.observations, self._games.batch.masks)
 
     def _infos(self) -> list[dict[str, Any]]:
-        masks, seats = self.action_masks(), self._games.seats.tolist()
-        return [{"action_mask": mask, "seat": seat} for mask, seat in zip(masks, seats, strict=True)]
+        rows = zip(self.action_masks(), self._games.seats.tolist(), self._games.scores().tolist(), strict=True)
+        return [
+            {"action_mask": mask, "seat": seat, "score": score, "share": 0.0, "TimeLimit.truncated": False}
+            for mask, seat, score in rows
+        ]
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
 
-    def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
+    def step_wait(self) -> tuple[Any, np.ndarray, np.ndarray, list[dict[str, Any]]]:
         rewards, ended, endings = self._games.step(self._actions)
         self._returns += rewards
         self._lengths += 1
@@ -104,39 +134,33 @@ class SilverGoldVecEnv(VecEnv):
                     "episode": {"r": float(self._returns[row]), "l": int(self._lengths[row]), "t": seconds},
                 }
             self._returns[ended] = self._lengths[ended] = 0
-        return self._games.batch.observations.copy(), rewards, ended, infos
+        return self._show(), rewards, ended, infos
 
     def close(self) -> None:
         pass
 
     def get_images(self) -> Sequence[Any]:
-        return self.env_method("render")
+        if self.render_mode == "rgb_array":
+            return self.env_method("render")
+        warnings.warn(f'render_mode is {self.render_mode!r}, and images need "rgb_array"', stacklevel=2)
+        return [None] * self.num_envs
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        if attr_name == "game":
+            return self.env_method("game", indices=indices)
         return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        self._require_all(attr_name, indices)
+        self._games.require_all(attr_name, list(self._get_indices(indices)))
         setattr(self, attr_name, value)
 
     def env_method(
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
     ) -> Any:
         """`action_masks`, `render` and `game` answer for each game; `set_opponent` is for all at once."""
-        rows = self._get_indices(indices)
-        if method_name == "action_masks":
-            return self.action_masks() if indices is None else self.action_masks()[list(rows)]
-        if method_name in ("render", "game"):
-            return [getattr(self._games, method_name)(row) for row in rows]
-        if method_name != "set_opponent":
-            raise AttributeError(f"the games have action_masks, render, game and set_opponent, not {method_name!r}")
-        self._require_all(method_name, indices)
-        self.set_opponent(*method_args, **method_kwargs)
-        return [None] * self.num_envs
-
-    def _require_all(self, name: str, indices: VecEnvIndices) -> None:
-        if set(self._get_indices(indices)) != set(range(self.num_envs)):
-            raise ValueError(f"the games share one batch, so {name} is for all of them: leave out indices")
+        if method_name == "action_masks":  # as one array, since sb3-contrib asks at every step
+            return self.action_masks() if indices is None else self.action_masks()[list(self._get_indices(indices))]
+        return self._games.call(method_name, list(self._get_indices(indices)), *method_args, **method_kwargs)
 
     def env_is_wrapped(self, wrapper_class: type[gymnasium.Wrapper], indices: VecEnvIndices = None) -> list[bool]:
         """Episodes are reported as by `Monitor`, which the evaluation helpers ask about."""

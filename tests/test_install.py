@@ -99,7 +99,7 @@ def test_a_bare_read_only_install_runs_the_arena_and_then_each_extra_works(packa
     assert not list(stranger.venv.rglob("site-packages/torch"))
     match = json.loads(stranger.run("arena", "ppo", "greedy", "--games=100", "--workers=2", "--json"))
     assert match["agents"][0]["share"] > 0.9
-    assert not list(stranger.venv.rglob("*.nbi"))
+    assert not list(stranger.venv.rglob("*.nb[ic]"))
 
     stranger.follow_the_advice_of("play")
     with stranger.start("play", "--no-browser", "--port=0", "--saves=games") as server:

@@ -1,5 +1,6 @@
 """The game as a PettingZoo environment."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import gymnasium
@@ -10,25 +11,36 @@ from pettingzoo.utils.conversions import turn_based_aec_to_parallel_wrapper
 
 from silvergold_env.engine.state import ACTIONS
 from silvergold_env.game.actions import read_action
+from silvergold_env.game.copying import IndependentCopies
 from silvergold_env.game.game import Game
 from silvergold_env.game.options import (
     RENDER_MODES,
     observation_space,
     raises_on_illegal,
     read_reward,
+    read_rules,
     starting_copy,
     state_space,
     warn_of_forfeit,
+    with_mask,
 )
-from silvergold_env.game.rules import Rules, RulesLike
+from silvergold_env.game.rules import RulesLike
 from silvergold_env.game.seeds import derive_seed, read_seed
 from silvergold_env.io import fields
 
 
-class SilverGoldEnv(AECEnv):
+class SilverGoldEnv(IndependentCopies, AECEnv):
     """Turn-by-turn play for 1 to 4 agents.
 
     It makes the checks of PettingZoo's usual wrappers itself, since they would take several times as long as a move.
+
+    Args:
+        players: From 1 to 4.
+        rules: A preset's name, a YAML file's path or a `Rules`.
+        reward: `"outcome"` at the end, or `"score"` for each change in a player's own score.
+        illegal_move: `"forfeit"` ends the game, and `"raise"` refuses the move.
+        render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
+        version: The `Rules.version` to play. A registered id sets it to its own number.
     """
 
     metadata = {"name": "silver_gold_v0", "render_modes": RENDER_MODES, "is_parallelizable": False, "render_fps": 2}  # noqa: RUF012
@@ -40,9 +52,12 @@ class SilverGoldEnv(AECEnv):
         reward: str = "outcome",
         illegal_move: str = "forfeit",
         render_mode: str | None = None,
+        *,
+        version: int | None = None,
     ) -> None:
         super().__init__()
-        self.rules = Rules.load(rules)
+        self.rules = read_rules(rules, version)
+        self.metadata = {**self.metadata, "name": f"silver_gold_v{self.rules.version}"}
         players = self.rules.check_players(players)
         self._reward = read_reward(reward)
         self._strict = raises_on_illegal(illegal_move)
@@ -51,15 +66,13 @@ class SilverGoldEnv(AECEnv):
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
         self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=observation_space(players), action_mask=spaces.Box(0, 1, (ACTIONS,), np.int8)
-            )
-            for agent in self.possible_agents
+            agent: with_mask(observation_space(players, self.rules.version)) for agent in self.possible_agents
         }
-        self.state_space = state_space(players)
+        self.state_space = state_space(players, self.rules.version)
         self._game: Game | None = None
         self._next_seed: int | None = None
         self._ended = self._warned = False
+        self._steps = 0  # and resets
         self._last_cells: list[int] = []
 
     @property
@@ -68,6 +81,23 @@ class SilverGoldEnv(AECEnv):
         if self._game is None:
             raise gymnasium.error.ResetNeeded("call reset() first")
         return self._game
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterable[str]:  # type: ignore[override]
+        """The agent to act, again after each step, until every agent has left the game."""
+        _ = self.game
+        return _AgentIterable(self, max_iter)
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """The selected agent's observation, reward since it last moved, termination, truncation and info."""
+        _, agent = self.game, self.agent_selection
+        observation = self.observe(agent) if observe else None
+        return (
+            observation,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
 
     def observation_space(self, agent: str) -> spaces.Space:
         return self.observation_spaces[agent]
@@ -82,15 +112,19 @@ class SilverGoldEnv(AECEnv):
         self._game = Game(players, self.rules, seed) if start is None else starting_copy(start, players, self.rules)
         self._next_seed = derive_seed(seed, "next")
         self._ended, self._last_cells = False, []
+        self._steps += 1
         self.agents = self.possible_agents.copy()
         self.agent_selection = self.agents[self._game.to_move]
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self._write_infos(self._game)
         if self.render_mode == "human":
             self.render()
+
+    def _write_infos(self, game: Game) -> None:
+        self.infos = {agent: {"score": score} for agent, score in zip(self.agents, game.scores(), strict=True)}
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
         game, seat = self.game, self._seats[agent]
@@ -103,6 +137,7 @@ class SilverGoldEnv(AECEnv):
 
     def step(self, action: int | None) -> None:
         game = self.game
+        self._steps += 1
         if self._ended:
             if not self.agents:
                 raise gymnasium.error.ResetNeeded("the game is over and every agent has left: call reset()")
@@ -123,13 +158,12 @@ class SilverGoldEnv(AECEnv):
         self.rewards = dict(zip(agents, game._rewards.tolist(), strict=False))
         for agent, reward in self.rewards.items():
             totals[agent] += reward
+        self._write_infos(game)
         if game.is_over or not legal:
             self._ended = True
             self.terminations = dict.fromkeys(agents, True)
-            self.infos = {agent: {"score": score} for agent, score in zip(agents, game.scores(), strict=True)}
             self.agent_selection = agents[(game.to_move + 1) % len(agents)]
         else:
-            self.infos = {agent: {} for agent in agents}
             self.agent_selection = agents[game.to_move]
         if self.render_mode == "human":
             self.render()
@@ -143,8 +177,23 @@ class SilverGoldEnv(AECEnv):
         pass
 
 
-class _ParallelView(turn_based_aec_to_parallel_wrapper):
-    """PettingZoo's turn-based view, which also names the active agent at a reset."""
+class _AgentIterable(Iterable[str]):
+    def __init__(self, env: SilverGoldEnv, max_iter: int) -> None:
+        self._env, self._max_iter = env, max_iter
+
+    def __iter__(self) -> Iterator[str]:
+        env, steps, left = self._env, -1, self._max_iter
+        while env.agents and left > 0:
+            if env._steps == steps:
+                raise AssertionError(
+                    "call step() or reset() in each round of a loop over agent_iter()"
+                )  # PettingZoo's type
+            steps, left = env._steps, left - 1
+            yield env.agent_selection
+
+
+class _ParallelView(IndependentCopies, turn_based_aec_to_parallel_wrapper):
+    """PettingZoo's turn-based view, whose infos also have `active_agent` at a reset and, as None, at the end."""
 
     agents: list[str]
 
@@ -159,6 +208,8 @@ class _ParallelView(turn_based_aec_to_parallel_wrapper):
             raise ValueError(f"actions has none for {self.aec_env.agent_selection}, the active agent")
         result = super().step(actions)
         self.agents = self.aec_env.agents.copy()
+        for info in result[-1].values():
+            info.setdefault("active_agent", None)
         return result
 
 
@@ -168,9 +219,11 @@ def env(
     reward: str = "outcome",
     illegal_move: str = "forfeit",
     render_mode: str | None = None,
+    *,
+    version: int | None = None,
 ) -> SilverGoldEnv:
-    """The PettingZoo AEC environment `silvergold/silver_gold-v0`."""
-    return SilverGoldEnv(players, rules, reward, illegal_move, render_mode)
+    """The PettingZoo AEC environment `silvergold/silver_gold-v0`. `SilverGoldEnv` describes the options."""
+    return SilverGoldEnv(players, rules, reward, illegal_move, render_mode, version=version)
 
 
 def parallel_env(*args: Any, **options: Any) -> ParallelEnv:

@@ -90,6 +90,11 @@ class Opponents:
         if isinstance(opponent, list | tuple):
             self._given = fields.sequence(opponent, f"with {players} players, opponent", players - 1, players - 1)
         for given in self._given:
+            if hasattr(given, "predict") and not hasattr(given, "act"):
+                raise ValueError(
+                    f"a {type(given).__name__} has predict and no act: to play against a Stable-Baselines3 model, "
+                    'pass silvergold_agents.from_sb3(model), or "sb3:PATH" for its zip'
+                )
             if not _is_name(given) and (isinstance(given, type) or not callable(getattr(given, "act", None))):
                 raise ValueError(
                     f"an opponent must be a name or an object with act(observations, masks), not {fields.quote(given)}"

@@ -10,17 +10,27 @@ from silvergold_env.engine.state import ACTIONS
 from silvergold_env.envs.learner import LearnerBatch
 from silvergold_env.envs.opponents import OpponentLike
 from silvergold_env.game.actions import read_action
+from silvergold_env.game.copying import IndependentCopies
 from silvergold_env.game.game import Game
-from silvergold_env.game.options import RENDER_MODES, observation_space
+from silvergold_env.game.options import RENDER_MODES, read_rules
 from silvergold_env.game.rules import RulesLike
 from silvergold_env.game.seeds import read_seed
 
 
-class SilverGoldGymEnv(gymnasium.Env):
+class SilverGoldGymEnv(IndependentCopies, gymnasium.Env):
     """`SilverGold-v0`: one learner, and opponents that move inside `step`.
 
-    `opponent` is an agent's name or an object with `act`, or a list with one for each other seat, in turn order after
-    the learner. `seat` is the learner's, or `"random"` for a new one in each game.
+    Args:
+        players: From 1 to 4.
+        rules: A preset's name, a YAML file's path or a `Rules`.
+        reward: `"outcome"` at the end, or `"score"` for each change in a player's own score.
+        illegal_move: `"forfeit"` ends the game, and `"raise"` refuses the move.
+        render_mode: None, `"ansi"`, `"rgb_array"` or `"human"`.
+        opponent: An agent's name or an object with `act`, or a list with one for each other seat, in turn order after
+            the learner.
+        seat: The learner's, or `"random"` for a new one in each game.
+        mask_in_observation: Whether an observation is `{"observation", "action_mask"}` in place of the planes alone.
+        version: The `Rules.version` to play. A registered id sets it to its own number.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012
@@ -35,13 +45,26 @@ class SilverGoldGymEnv(gymnasium.Env):
         *,
         opponent: OpponentLike = "greedy",
         seat: int | str = "random",
+        mask_in_observation: bool = False,
+        version: int | None = None,
     ) -> None:
+        rules = read_rules(rules, version)
         self._games = LearnerBatch(
-            1, players, rules, reward, illegal_move, render_mode, opponent, seat, threads=1, pause=True
+            1,
+            players,
+            rules,
+            reward,
+            illegal_move,
+            render_mode,
+            opponent,
+            seat,
+            threads=1,
+            pause=True,
+            mask_in_observation=mask_in_observation,
         )
         self.rules, self.players = self._games.batch.rules, self._games.batch.players
         self.render_mode = self._games.render_mode
-        self.observation_space = observation_space(self.players)
+        self.observation_space = self._games.observation_space()
         self.action_space = spaces.Discrete(ACTIONS)
         self._seat, self._ended = 0, False
 
@@ -56,12 +79,9 @@ class SilverGoldGymEnv(gymnasium.Env):
 
     def action_masks(self) -> np.ndarray:
         """int8 (2049,): the learner's legal actions. Once the game is over, the strike alone."""
-        self._games.require_reset()
-        return self._games.batch.masks[0].copy()
+        return self._games.action_masks(copy=False)[0].copy()
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[np.ndarray, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """Deal `Game(seed=seed)`, or copy `options["game"]`. A seed also fixes later games and a named opponent."""
         seed = None if seed is None else read_seed(seed)
         super().reset(seed=seed)
@@ -70,7 +90,7 @@ class SilverGoldGymEnv(gymnasium.Env):
         self._seat, self._ended = int(self._games.seats[0]), False
         return self._show()
 
-    def step(self, action: int | np.integer) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+    def step(self, action: int | np.integer) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._ended:
             raise gymnasium.error.ResetNeeded("the game is over: call reset()")
         rewards, _, endings = self._games.step([read_action(action)])
@@ -80,10 +100,12 @@ class SilverGoldGymEnv(gymnasium.Env):
             info.update(score=int(endings.scores[0]), share=float(endings.shares[0]))
         return observation, float(rewards[0]), self._ended, False, info
 
-    def _show(self) -> tuple[np.ndarray, dict[str, Any]]:
+    def _show(self) -> tuple[Any, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        return self._games.batch.observations[0].copy(), {"action_mask": self.action_masks(), "seat": self._seat}
+        games, mask = self._games, self.action_masks()
+        info = {"action_mask": mask, "seat": self._seat, "score": games.scores().item(), "share": 0.0}
+        return games.observation(games.batch.observations[0], mask), info
 
     def render(self) -> Any:
         return self._games.render(0)

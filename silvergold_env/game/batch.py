@@ -1,5 +1,7 @@
 """Many games, stepped together."""
 
+import hashlib
+import json
 import math
 import operator
 from collections.abc import Iterable, Mapping
@@ -9,32 +11,44 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from silvergold_env.engine.compiled_policies import NO_POLICY
-from silvergold_env.engine.jit.memory import aligned_zeros
-from silvergold_env.engine.jit.thread_pool import ThreadPool, usable_cores
+from silvergold_env.engine.jit.cores import usable_cores
+from silvergold_env.engine.jit.memory import aligned_copy, aligned_zeros
+from silvergold_env.engine.jit.thread_pool import ThreadPool
 from silvergold_env.engine.kernels import many_games, one_game
 from silvergold_env.engine.observation.versions import OBSERVATION_SHAPES, STATE_SHAPES
 from silvergold_env.engine.state import ACTIONS, GAME
+from silvergold_env.game.copying import IndependentCopies
 from silvergold_env.game.game import Game
 from silvergold_env.game.lookup_tables import card_table, setup_tables
 from silvergold_env.game.options import raises_on_illegal, read_reward, warn_of_forfeit
-from silvergold_env.game.positions import SymbolNames
+from silvergold_env.game.positions import SymbolNames, write_position
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.game.seeds import read_seed
 from silvergold_env.io import fields
 
 _GAMES_A_THREAD = 256  # with fewer, waking a thread takes longer than playing them
+_SNAPSHOT = ("games", "generators")
 
 
 def _array(name: str, doc: str) -> Any:
-    """An array that can be read and written into, but not swapped for one that a kernel would overrun."""
-    return property(lambda batch: batch._arrays[name], doc=doc)
+    """A new view each time. Kernels trust their arrays, so a change of shape, type or flags must not reach those."""
+    return property(lambda batch: batch._arrays[name].view(), doc=doc)
 
 
-class GameBatch:
+class GameBatch(IndependentCopies):
     """Many games under the same rules. A game that ends is dealt anew at once.
 
     The six arrays are overwritten in place by every step: copy what you keep. A seed gives the same games on any
     number of threads.
+
+    Args:
+        size: The number of games.
+        players: From 1 to 4.
+        rules: A preset's name, a YAML file's path or a `Rules`.
+        reward: `"outcome"` at the end, or `"score"` for each change in the mover's score.
+        seed: It fixes every deal to come. None gives fresh ones.
+        threads: The most threads that step the games. By default, one for each core that the process may use.
+        illegal_move: `"forfeit"` ends the game, and `"raise"` refuses the step.
     """
 
     observations = _array("observations", "int8 (n, planes, 8, 8): what each game's next mover sees.")
@@ -58,13 +72,10 @@ class GameBatch:
         self._rules = Rules.load(rules)
         self._players = players = self._rules.check_players(players)
         self._strict = raises_on_illegal(illegal_move)
-        threads = usable_cores() if threads is None else fields.whole_number(threads, "threads", 1)
-        self._threads = max(min(threads, size // _GAMES_A_THREAD), 1)
+        self._threads = None if threads is None else fields.whole_number(threads, "threads", 1)
         self._orders, self._warned = np.array([read_reward(reward), NO_POLICY, many_games.NO_GAME], np.int64), False
         self._actions, self._luck = aligned_zeros((size,), np.int64), aligned_zeros((size,), np.float64)
         self._shown = np.full(size, many_games.EVERY_SEAT, np.int64)
-        self._cards = card_table(self._rules)
-        self._setup = setup_tables(self._rules, players)
         self._games, self._finished = aligned_zeros((size,), GAME), np.zeros(size, GAME)
         self._names: list[SymbolNames] = []
         self._rngs = np.zeros(size, np.uint64)
@@ -75,23 +86,28 @@ class GameBatch:
             "to_move": aligned_zeros((size,), np.int64),
             "rewards": aligned_zeros((size, players), np.float32),
             "done": aligned_zeros((size,), bool),
-            "final_scores": np.zeros((size, players), np.int32),
+            "final_scores": aligned_zeros((size, players), np.int32),
         }
-        self._pool = self._new_pool()
+        self._prepare()
         self.reset(read_seed(seed))
 
-    def _new_pool(self) -> ThreadPool:
+    def _prepare(self) -> None:
+        """Make the parts that a pickle leaves out."""
+        self._cards, self._setup = card_table(self._rules), setup_tables(self._rules, self._players)
         orders = self._orders, self._actions, self._luck, self._shown
         arrays = *orders, self._games, self._finished, self._rngs, self._cards, *self._setup, *self._arrays.values()
-        return ThreadPool(many_games.step_games, math.ceil(len(self) / many_games.GAMES_A_PART), self._threads, arrays)
+        threads = max(min(self._threads or usable_cores(), len(self) // _GAMES_A_THREAD), 1)
+        self._pool = ThreadPool(many_games.step_games, math.ceil(len(self) / many_games.GAMES_A_PART), threads, arrays)
 
     def __getstate__(self) -> dict[str, Any]:
         self._pool.settle()
-        return {key: value for key, value in vars(self).items() if key != "_pool"}
+        return {key: value for key, value in vars(self).items() if key not in ("_pool", "_cards", "_setup")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._pool = self._new_pool()
+        super().__setstate__(state)
+        self._games = aligned_copy(self._games)
+        self._arrays = {name: aligned_copy(array) for name, array in self._arrays.items()}
+        self._prepare()
 
     @classmethod
     def from_games(cls, games: Iterable[Game], **options: Any) -> Self:
@@ -134,7 +150,12 @@ class GameBatch:
         many_games.deal_games(self._games, *self._setup, self._rngs, where)
         for name in ("rewards", "done", "final_scores"):
             self._arrays[name][where] = 0
-        self._show_movers()
+        self._show_movers(where)
+
+    def _put(self, index: int, game: Game) -> None:
+        """Put a copy of a game of the batch's own rules and players in one row."""
+        self._names += [None] * (len(self) - len(self._names))
+        self._games[index], self._names[index] = game._record[0], game._names
 
     def _show_movers(self, where: np.ndarray | None = None) -> None:
         where = self._everywhere if where is None else where
@@ -216,16 +237,24 @@ class GameBatch:
 
     def snapshot(self) -> dict[str, Any]:
         """The games in progress and their generators, as data for JSON. `restore` goes on from there exactly."""
-        games = [self.game(index).to_dict() for index in range(len(self))]
-        for game in games:
-            del game["rules"]
-        return {"games": games, "generators": [str(state) for state in self._rngs]}
+        self._pool.settle()
+        games = (self.game(index) for index in range(len(self)))
+        return {
+            "games": [write_position(game._record[0], self._rules, game._names, with_rules=False) for game in games],
+            "generators": [str(state) for state in self._rngs],
+            "rules_digest": self._rules_digest(),
+        }
+
+    def _rules_digest(self) -> str:
+        return hashlib.sha256(json.dumps(self._rules.to_dict()).encode()).hexdigest()[:16]
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         """Take the games of a snapshot from a batch of the same size, players and rules."""
-        rules = self._rules.to_dict()
+        snapshot = fields.keyed(snapshot, "the snapshot", (*_SNAPSHOT, "rules_digest"), _SNAPSHOT)
+        if snapshot.get("rules_digest", digest := self._rules_digest()) != digest:  # the first release wrote none
+            raise ValueError("the snapshot is of a batch with other rules")
         games = [
-            Game.from_dict({**game, "rules": rules})
+            Game.from_dict({**fields.mapping(game, "a game"), "rules": self._rules})
             for game in fields.sequence(snapshot["games"], "games", len(self), len(self))
         ]
         rngs = [

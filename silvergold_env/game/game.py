@@ -1,5 +1,6 @@
 """One game."""
 
+import copy
 import threading
 from collections.abc import Mapping
 from typing import Any, Self
@@ -17,6 +18,7 @@ from silvergold_env.engine.state import (
     NO_CARD,
     NOBODY,
     OUTCOME,
+    PLAYER,
 )
 from silvergold_env.game import positions, words
 from silvergold_env.game.actions import decode_action, read_action
@@ -26,6 +28,8 @@ from silvergold_env.game.seeds import read_seed
 from silvergold_env.io import fields, files
 
 _PLAYERS, _TO_MOVE, _DRAWN = (GAME.fields[name][1] for name in ("players", "to_move", "drawn"))  # type: ignore[index]
+_FIRST_SCORE, _SEAT = (GAME.fields["seats"][1] + PLAYER.fields["score"][1]) // 2, PLAYER.itemsize // 2  # type: ignore[index]
+_OWN_FIELDS = ("_record", "_rules", "_names", "_cards", "_bytes", "_players", "_shape", "_rewards")
 _INT8 = np.dtype(np.int8)
 
 
@@ -41,7 +45,13 @@ _room = _Room()
 
 
 class Game:
-    """A game of Silver & Gold. The same players, rules and seed always give the same deal."""
+    """A game of Silver & Gold. The same players, rules and seed always give the same deal.
+
+    Args:
+        players: From 1 to 4.
+        rules: A preset's name, a YAML file's path or a `Rules`.
+        seed: From 0 to 2**64 - 1, or None for a fresh deal.
+    """
 
     def __init__(self, players: int = 2, rules: RulesLike = "standard", seed: int | None = None) -> None:
         rules = Rules.load(rules)
@@ -109,7 +119,8 @@ class Game:
         return [positions.card_name(self._rules, card) for card in self._record["seats"]["hand"][0, self._seat(seat)]]
 
     def scores(self) -> list[int]:
-        return self._record["seats"]["score"][0, : self._players].tolist()
+        """Each seat's score as it stands."""
+        return self._bytes.cast("h")[_FIRST_SCORE : _FIRST_SCORE + self._players * _SEAT : _SEAT].tolist()
 
     def winners(self) -> list[int]:
         """The seats with the top score; none until the game is over."""
@@ -172,6 +183,9 @@ class Game:
         return words.object_to(self, action, int(mover["land"]), int(mover["free"]))
 
     def clone(self) -> Self:
+        """An independent copy."""
+        if len(vars(self)) > len(_OWN_FIELDS):
+            return copy.deepcopy(self)
         return self._of_bytes(self._bytes, self._rules, self._names)
 
     def to_dict(self) -> dict[str, Any]:
@@ -211,8 +225,12 @@ class Game:
             raise ValueError("no game under these rules gives this observation")
         return game
 
+    def __copy__(self) -> Self:
+        return self.clone()
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._of_bytes, (bytes(self._bytes), self._rules, self._names)
+        added = {key: value for key, value in vars(self).items() if key not in _OWN_FIELDS}  # by a subclass or a user
+        return self._of_bytes, (bytes(self._bytes), self._rules, self._names), added or None
 
     def __repr__(self) -> str:
         turn = "over" if self.is_over else f"seat {self.to_move} to move"

@@ -1,5 +1,6 @@
 """The options that every view of the game shares."""
 
+import dataclasses
 import warnings
 from typing import Any
 
@@ -8,10 +9,10 @@ from gymnasium import spaces
 
 from silvergold_env.engine.bits import SIDE
 from silvergold_env.engine.observation.planes import Plane
-from silvergold_env.engine.observation.v0 import observation_planes, state_planes
-from silvergold_env.engine.state import MAX_PLAYERS, REWARDS
+from silvergold_env.engine.observation.versions import LAYOUTS, Layout
+from silvergold_env.engine.state import ACTIONS, MAX_PLAYERS, REWARDS
 from silvergold_env.game.game import Game
-from silvergold_env.game.rules import Rules
+from silvergold_env.game.rules import VERSION, Rules, RulesLike
 from silvergold_env.io import fields
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
@@ -19,6 +20,16 @@ RENDER_MODES = ["ansi", "rgb_array", "human"]
 
 class ForfeitWarning(UserWarning):
     """An action that the mask forbids has ended a game."""
+
+
+def read_rules(rules: RulesLike, version: int | None) -> Rules:
+    """The rules of an environment whose id ends in `-v{version}`."""
+    rules = Rules.load(rules)
+    if version is None or version == rules.version:
+        return rules
+    if rules.version != VERSION:
+        raise ValueError(f"the rules are version {rules.version}, and the environment is -v{version}")
+    return dataclasses.replace(rules, version=version)
 
 
 def read_reward(reward: str) -> int:
@@ -56,11 +67,30 @@ def _box(planes: list[Plane]) -> spaces.Box:
     return spaces.Box(0, high, dtype=np.int8)
 
 
-def observation_space(players: int = 2) -> spaces.Box:
-    """The space of the planes that a seat observes."""
-    return _box(observation_planes(fields.whole_number(players, "players", 1, MAX_PLAYERS)))
+def _layout(version: int) -> Layout:
+    return LAYOUTS[fields.whole_number(version, "version", 0, len(LAYOUTS) - 1)]
 
 
-def state_space(players: int = 2) -> spaces.Box:
-    """The space of the planes that hold a whole game."""
-    return _box(state_planes(fields.whole_number(players, "players", 1, MAX_PLAYERS)))
+def observation_planes(players: int, version: int = VERSION) -> list[Plane]:
+    """Every plane of an observation for so many `players`, in order, as `Rules.version` lays them out."""
+    return _layout(version).observation_planes(fields.whole_number(players, "players", 1, MAX_PLAYERS))
+
+
+def state_planes(players: int, version: int = VERSION) -> list[Plane]:
+    """Every plane of a state for so many `players`, in order, as `Rules.version` lays them out."""
+    return _layout(version).state_planes(fields.whole_number(players, "players", 1, MAX_PLAYERS))
+
+
+def observation_space(players: int = 2, version: int = VERSION) -> spaces.Box:
+    """The space of the planes that a seat observes, for so many `players` and that `Rules.version`."""
+    return _box(observation_planes(players, version))
+
+
+def state_space(players: int = 2, version: int = VERSION) -> spaces.Box:
+    """The space of the planes that hold a whole game, for so many `players` and that `Rules.version`."""
+    return _box(state_planes(players, version))
+
+
+def with_mask(planes: spaces.Box) -> spaces.Dict:
+    """The space of an observation that holds its action mask."""
+    return spaces.Dict(observation=planes, action_mask=spaces.Box(0, 1, (ACTIONS,), np.int8))

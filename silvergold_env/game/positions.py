@@ -35,11 +35,11 @@ def card_name(rules: Rules, card: int) -> str | None:
     return None if card == NO_CARD else list(rules.cards)[card]
 
 
-def write_position(game: Record, rules: Rules, names: SymbolNames) -> dict[str, Any]:
+def write_position(game: Record, rules: Rules, names: SymbolNames, with_rules: bool = True) -> dict[str, Any]:
     cards = list(rules.cards)
     return {
         "format": FORMAT,
-        "rules": rules.to_dict(),
+        **({"rules": rules.to_dict()} if with_rules else {}),
         "to_move": int(game["to_move"]),
         "finisher": None if game["finisher"] == NOBODY else int(game["finisher"]),
         "drawn": card_name(rules, game["drawn"]),
@@ -75,6 +75,8 @@ def _write_player(player: Record, rules: Rules, names: tuple[str, ...] | None) -
 
 def read_stored_rules(value: Any) -> Rules:
     """Rules inside a stored file: their fields or a preset's name, and never a path."""
+    if isinstance(value, Rules):
+        return value
     with fields.within("rules"):
         return PRESETS[fields.choice(value, "preset", PRESETS)] if isinstance(value, str) else Rules.from_dict(value)
 

@@ -1,11 +1,11 @@
 """A game from its first position, move by move."""
 
 import dataclasses
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self
 
 from silvergold_env.engine.state import MAX_CARDS, STRIKE
+from silvergold_env.game.copying import IndependentCopies
 from silvergold_env.game.game import Game
 from silvergold_env.io import fields, files
 
@@ -18,13 +18,13 @@ def _read_details(value: Any) -> dict[str, Any]:
     """A copy, checked now so that saving cannot fail once a game has been played."""
     details = dict(fields.mapping(value, "details"))
     try:
-        return json.loads(json.dumps(details))
-    except TypeError as error:
+        return files.parse_json(files.json_bytes({"details": details}))["details"]
+    except (TypeError, ValueError, RecursionError) as error:
         raise ValueError(f"details must be JSON data: {error}") from None
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class Replay:
+class Replay(IndependentCopies):
     """The first position, the actions, and who played. The game need not be over.
 
     `details` is JSON data of the writer's own, such as the deal's seed as a string.

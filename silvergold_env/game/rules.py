@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import Any, TypeAlias
 
 from silvergold_env.engine.bits import CELLS
+from silvergold_env.engine.observation.versions import LAYOUTS
 from silvergold_env.engine.state import (
     GOAL_RULES,
     HAND_RULES,
@@ -21,7 +22,7 @@ from silvergold_env.engine.state import (
 from silvergold_env.game.shapes import SHAPES, read_drawing, read_island
 from silvergold_env.io import fields, files
 
-VERSION = 0
+VERSION = 0  # of rules that name none, whatever versions come after it
 SYMBOLS = {"star": 3, "triangle": 4, "square": 5, "circle": 6, "diamond": 7, "moon": 8, "heart": 9, "crown": 10}
 _LAND = 54
 _MAY_BE_NULL = ("shapes", "land", "islands")
@@ -62,7 +63,19 @@ class FrozenMapping(Mapping[str, Any]):
 
 @dataclasses.dataclass(frozen=True, init=False, repr=False)
 class Rules:
-    """The rules of a game. A field that is left out takes the default for the `goal_rule`."""
+    """The rules of a game. A field that is left out takes the default for the `goal_rule`.
+
+    Args:
+        goal_rule: `"cover"` or `"collect"`.
+        hand_rule: `"reserve"`, `"choose"` or `"drawn"`.
+        first_player: A seat, or `"random"`.
+        shapes: Names and drawings of cards to add to the built-in ones.
+        deck: The copies of each card. It replaces the whole deck.
+        goals: Under `cover`, names and numbers. Under `collect`, a list of numbers.
+        land: The cells of a random island.
+        islands: In place of `land`, drawn islands, of which each seat gets one at random.
+        version: The version of the observation's layout.
+    """
 
     goal_rule: str
     hand_rule: str
@@ -89,7 +102,7 @@ class Rules:
     ) -> None:
         own = vars(self)
         own["version"] = fields.whole_number(version, "version")
-        if self.version > VERSION:
+        if self.version >= len(LAYOUTS):
             raise ValueError(f"version {self.version} of the rules is from a newer release: upgrade silvergold")
         own["goal_rule"] = fields.choice(goal_rule, "goal_rule", GOAL_RULES)
         own["hand_rule"] = fields.choice(hand_rule, "hand_rule", HAND_RULES)

@@ -80,6 +80,7 @@ def read_drawing(value: Any) -> str:
     """A shape's drawing, trimmed to its bounding box."""
     if isinstance(value, list | tuple) and all(isinstance(row, str) for row in value):
         value = "/".join(value)
+    value = fields.as_seen(value) if isinstance(value, str) else value
     if not isinstance(value, str) or "#" not in value or set(value) - set("#./ \n"):
         raise ValueError(
             f"draw it with '#', '.' and '/' between rows, not {fields.quote(value)} "
@@ -99,8 +100,9 @@ def read_drawing(value: Any) -> str:
 
 def read_island(value: Any, symbols: Sequence[tuple[str, int]]) -> tuple[str, ...]:
     """An island's rows, checked against the name and number of each symbol that it must show."""
-    rows = fields.sequence(value.replace("/", " ").split() if isinstance(value, str) else value, "island", SIDE, SIDE)
-    rows = [row.strip().lower() if isinstance(row, str) else row for row in rows]
+    value = fields.as_seen(value).replace("/", " ").split() if isinstance(value, str) else value
+    rows = fields.sequence(value, "island", SIDE, SIDE)
+    rows = [fields.as_seen(row).strip().lower() if isinstance(row, str) else row for row in rows]
     for number, row in enumerate(rows, 1):
         if not isinstance(row, str) or len(row) != SIDE or set(row) - set(SEA + PLAIN + GOAL_LETTERS):
             raise ValueError(f"island row {number} must be {SIDE} of '~', '.' and 'a' to 'h', not {fields.quote(row)}")

@@ -4,6 +4,7 @@ import contextlib
 import difflib
 import math
 import numbers
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal, InvalidOperation
@@ -13,6 +14,18 @@ _LONGEST_QUOTE = 80
 _MOST_DIGITS = 30
 _TRUTHS = {"true": True, "false": False, "yes": True, "no": False}
 _ARABIC_SEPARATORS = str.maketrans({"\u066b": ".", "\u066c": "_", "\u2212": "-"})
+_LARGEST_EXACT_FLOAT = 2**53
+_POINT_OR_THOUSANDS = re.compile(r"[+-]?[^\D0]\d{0,2}\.\d{3}")
+_COMMA = re.compile(r"[+-]?[\d.]*\d[,\u060c][\d,.\u060c]+|.*\u066c(?!\d{3}(?!\d)).*")
+
+# What comes along with pasted text: direction marks, zero-width spaces and the no-break space. The joiners U+200C and
+# U+200D are not among them, since they are part of Persian spelling.
+UNSEEN = re.compile("[\u00a0\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+
+
+def as_seen(text: str) -> str:
+    """Text as it looks: without invisible marks, and with a space for a no-break space."""
+    return text if text.isascii() else UNSEEN.sub("", text.replace("\u00a0", " "))
 
 
 def quote(value: Any) -> str:
@@ -30,19 +43,32 @@ def within(place: object) -> Iterator[None]:
         raise ValueError(f"{place}: {error}") from None
 
 
-def _decimal(value: Any) -> Decimal | None:
+def _decimal(value: Any, key: str) -> Decimal | None:
     if isinstance(value, bool) or not isinstance(value, str | numbers.Real):
         return None
+    text = as_seen(str(value)).strip()
+    if _COMMA.fullmatch(text[:_LONGEST_QUOTE]):
+        raise ValueError(
+            f"{key} must be one number, and the comma in {quote(text)} could mark thousands, decimals or a list: "
+            "write 1500 or 1.5"
+        )
     try:
-        number = Decimal(str(value).translate(_ARABIC_SEPARATORS))
+        number = Decimal(text.translate(_ARABIC_SEPARATORS))
     except InvalidOperation:
         return None
     return number if number.is_finite() and number.adjusted() < _MOST_DIGITS else None
 
 
 def whole_number(value: Any, key: str, low: int = 0, high: float = math.inf) -> int:
-    """An integer, also when it is typed as `"12"`, `1_000`, `2e6` or in another script's digits."""
-    number = value if type(value) is int else _decimal(value)
+    """An integer, also when it is typed as `"12"`, `1_000`, `2e6` or in another script's digits. `1.000` is refused."""
+    number = value if type(value) is int else _decimal(value, key)
+    if isinstance(value, str) and _POINT_OR_THOUSANDS.fullmatch(text := as_seen(value).strip()):
+        raise ValueError(
+            f"{key} must be a whole number, and the point in {quote(text)} could mark thousands or decimals: "
+            "write it without one"
+        )
+    if isinstance(value, float) and _LARGEST_EXACT_FLOAT < value <= high < math.inf:
+        raise ValueError(f"{key} must be a whole number, and the float {value} has lost its last digits: give them all")
     if number is None or number != int(number) or not low <= int(number) <= high:
         wanted = f"of at least {low}" if high == math.inf else f"from {low} to {high}"
         raise ValueError(f"{key} must be a whole number {wanted}, not {quote(value)}")
@@ -50,7 +76,7 @@ def whole_number(value: Any, key: str, low: int = 0, high: float = math.inf) -> 
 
 
 def real_number(value: Any, key: str) -> float:
-    number = _decimal(value)
+    number = _decimal(value, key)
     if number is None:
         raise ValueError(f"{key} must be a number, not {quote(value)}")
     return float(number)
@@ -64,14 +90,14 @@ def truth(value: Any, key: str) -> bool:
 
 def label(value: Any, key: str, longest: int = 40) -> str:
     """A short name of the user's own."""
-    text = value.strip() if isinstance(value, str) else ""
+    text = as_seen(value).strip() if isinstance(value, str) else ""
     if not 0 < len(text) <= longest or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text):
         raise ValueError(f"{key} must be a name of 1 to {longest} printable characters, not {quote(value)}")
     return text
 
 
 def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).strip().casefold()
+    return unicodedata.normalize("NFKC", as_seen(name)).strip().casefold()
 
 
 def match(value: Any, names: Iterable[str]) -> str | None:

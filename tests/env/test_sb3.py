@@ -75,6 +75,20 @@ def test_methods_and_attributes_answer_for_each_game():
         envs.env_method("set_opponent", "random", indices=0)
 
 
+def test_each_game_can_start_from_a_position_of_its_own():
+    envs, games = SilverGoldVecEnv(3, seat=0), [sg.Game(seed=seed) for seed in range(2)]
+    envs.set_options([{"game": games[0]}, {}, {"game": games[1]}])
+    np.testing.assert_equal(envs.reset()[[0, 2]], [game.observe(0) for game in games])
+    assert envs.get_attr("game", 2)[0].to_dict() == games[1].to_dict()
+
+
+def test_a_model_as_an_opponent_is_told_how_to_become_one():
+    model = MaskablePPO("MlpPolicy", SilverGoldVecEnv(1), n_steps=64, policy_kwargs={"net_arch": []}, device="cpu")
+    for opponent in (model, [model.policy]):
+        with pytest.raises(ValueError, match=r"silvergold_agents.from_sb3\(model\)"):
+            gymnasium.make("SilverGold-v0", opponent=opponent)
+
+
 def wrapped():
     return VecCheckNan(VecNormalize(SilverGoldVecEnv(4, **STRICT), norm_obs=False), raise_exception=True)
 

@@ -1,19 +1,16 @@
-"""How kernels are compiled and cached."""
+"""How kernels and routines are compiled."""
 
-import ast
 import contextlib
-import functools
 import gc
-import hashlib
-import re
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
+
+from silvergold_env.engine.jit.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -71,46 +68,11 @@ def lean_kernel(function: Function) -> Function:
 
 
 def _cached(function: Callable[..., Any], nogil: bool) -> Any:
-    # Numba names cache files after the function, and watches only the function's own file. With a digest of
-    # everything that file imports in the name, no edit or upgrade can run stale rules.
-    function.__qualname__ += "_" + _digest(function.__module__)
     dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
     # With nowhere to write, not even the user's cache folder, each process compiles for itself.
-    with contextlib.suppress(RuntimeError, AttributeError):
-        dispatcher.enable_caching()
-        if _TAKES_SHORTCUTS:
-            dispatcher._cache.__class__ = shortcuts.LightCache
+    with contextlib.suppress(RuntimeError, AttributeError, OSError):
+        dispatcher._cache = (shortcuts.LightCache if _TAKES_SHORTCUTS else KernelCache)(function)
     return dispatcher
-
-
-@functools.cache
-def _digest(module: str) -> str:
-    modules, pending = set(), [module]
-    while pending:
-        name = pending.pop()
-        if name not in modules:
-            modules.add(name)
-            pending.extend(_our_imports(name))
-    sources = b"".join(_source(name) for name in sorted(modules))
-    return hashlib.sha256(sources + repr(numba.config.BOUNDSCHECK).encode()).hexdigest()[:12]
-
-
-@functools.cache
-def _source(module: str) -> bytes:
-    return Path(sys.modules[module].__file__ or "").read_bytes()
-
-
-@functools.cache
-def _our_imports(module: str) -> list[str]:
-    names = []
-    # Imports stand above the first function or class, and parsing the rest would slow every start.
-    head = re.split(rb"(?:\r?\n){3}(?:@|def |class )", _source(module), maxsplit=1)[0]
-    for statement in ast.parse(head).body:
-        if isinstance(statement, ast.Import):
-            names += [alias.name for alias in statement.names]
-        elif isinstance(statement, ast.ImportFrom):
-            names += [statement.module or "", *(f"{statement.module}.{alias.name}" for alias in statement.names)]
-    return [name for name in names if name.startswith("silvergold_") and name in sys.modules]
 
 
 class _AroundCompilation(event.Listener):

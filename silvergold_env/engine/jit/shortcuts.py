@@ -1,4 +1,4 @@
-"""Work that Numba does and our kernels do not need. This is the one module that reaches into Numba's internals.
+"""Work that Numba does and our kernels do not need. `benchmarks/tricks.py` measures what skipping it gains.
 
 `compiler` leaves it out under a newer Numba than it was tested with, which is then slower to compile and to start.
 """
@@ -6,10 +6,11 @@
 from types import SimpleNamespace
 from typing import Any
 
-from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.runtime import rtsys
+
+from silvergold_env.engine.jit.cache import KernelCache
 
 
 class _Unfinished(JITCodeLibrary):
@@ -36,10 +37,9 @@ class RoutineCompiler(Compiler):
         return super().compile_extra(function)
 
 
-class LightCache(FunctionCache):
+class LightCache(KernelCache):
     """Numba would ready its whole compiler, SciPy included, before it loads machine code: half a second."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+        return self._load_overload(signature, context)

@@ -1,7 +1,7 @@
 """How threads share out the parts of a job, round after round, without a lock.
 
-They meet at a control, an int64 array. Thread 0 leads: it begins each round and waits for its end. The others help with
-whatever parts they are in time for, so a helper that is asleep or has lost its core delays nobody.
+They meet at a control block, an int64 array. Thread 0 leads: it begins each round and waits for its end. The others
+help with whatever parts they are in time for (work stealing), so a helper that is asleep delays nobody.
 """
 
 from typing import Any
@@ -57,7 +57,7 @@ def first_round(control: np.ndarray, thread: int) -> int:
 @routine
 def part_in_turn(control: np.ndarray, thread: int, turn: int) -> int:
     """A thread takes its own parts, which its cache holds, and then the others' from the far end."""
-    parts, threads = control[PARTS], control[THREADS]
+    parts, threads = control[PARTS], max(control[THREADS], thread + 1)  # a helper may just have been left out
     first, last = parts * thread // threads, parts * (thread + 1) // threads
     return first + turn if turn < last - first else (last - 1 - turn + parts) % parts
 
@@ -78,7 +78,8 @@ def next_round(control: np.ndarray, thread: int, round_: int, finished: int) -> 
         while looks < LONG_WAIT and _look(control, FINISHED) != round_ * control[PARTS]:
             looks += 1
         return NO_ROUND
-    while looks < _look(control, PATIENCE) and round_ % _ROUNDS_A_SHIFT != _ROUNDS_A_SHIFT - 1:
+    goes_on = thread < _look(control, THREADS) and round_ % _ROUNDS_A_SHIFT != _ROUNDS_A_SHIFT - 1
+    while goes_on and looks < _look(control, PATIENCE):
         if _look(control, ROUND) != round_:
             return _look(control, ROUND)
         looks += 1

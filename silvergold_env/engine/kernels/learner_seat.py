@@ -24,7 +24,13 @@ def tally(rewards: np.ndarray, done: np.ndarray, seats: np.ndarray, paid: np.nda
 
 
 @lean_kernel
-def judge_endings(
+def read_scores(games: np.ndarray, seats: np.ndarray, scores: np.ndarray) -> None:
+    for index in range(len(seats)):
+        scores[index] = games[index].seats[seats[index]].score
+
+
+@lean_kernel
+def score_endings(
     games: np.ndarray, paid: np.ndarray, rows: np.ndarray, seats: np.ndarray, scores: np.ndarray, shares: np.ndarray
 ) -> None:
     for index in range(len(rows)):

@@ -33,7 +33,10 @@ def trace(env, games=3, **options):
     return seen
 
 
-@pytest.mark.parametrize("options", [{}, {"players": 1}, {"players": 4, "rules": "collect", "opponent": "random"}])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"players": 1}, {"mask_in_observation": True}, {"players": 4, "rules": "collect", "opponent": "random"}],
+)
 def test_gymnasiums_checker_passes_without_a_warning(options):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
@@ -62,6 +65,30 @@ def test_the_learner_sees_and_is_paid_what_its_seat_is_in_the_turn_based_environ
         assert env.unwrapped.game.to_dict() == turns.game.to_dict()
         assert (last["seat"], last["score"]) == (seat, turns.game.scores()[seat])
         assert last["share"] == (seat in winners) / len(winners)
+
+
+def test_the_mask_in_the_observation_is_the_one_in_the_info():
+    env, plain = make(mask_in_observation=True), make()
+    steps, plain_steps = (finish(each, each.reset(seed=0)[1]) for each in (env, plain))
+    for (observation, *_, info), (planes, *_) in zip(steps, plain_steps, strict=True):
+        assert observation in env.observation_space
+        np.testing.assert_equal(observation, {"observation": planes, "action_mask": info["action_mask"]})
+        assert not np.shares_memory(observation["action_mask"], info["action_mask"])
+
+
+@pytest.mark.parametrize("mask_in_observation", [False, True])
+def test_minari_records_the_infos(mask_in_observation, tmp_path, monkeypatch):
+    import minari
+
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    env = minari.DataCollector(make(seat=0, mask_in_observation=mask_in_observation), record_infos=True)
+    steps = finish(env, env.reset(seed=0)[1])
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # about the author and the description
+        (episode,) = env.create_dataset("silvergold/first-v0").iterate_episodes()
+    for key in ("action_mask", "score", "share"):
+        np.testing.assert_equal(episode.infos[key][1:], [step[4][key] for step in steps])
+    assert episode.infos["score"][0] == -52 < episode.infos["score"][-2]
 
 
 def test_a_seed_fixes_later_games_and_a_named_opponent_and_no_global_generator():

@@ -200,6 +200,31 @@ def test_unseeded_environments_play_different_games():
     assert first != second
 
 
+@pytest.mark.parametrize("name", ["last", "agent_iter", "state", "render"])
+def test_looking_before_a_reset_asks_for_one(name):
+    with pytest.raises(gymnasium.error.ResetNeeded, match="reset"):
+        getattr(sg.env(render_mode="ansi"), name)()
+
+
+def test_a_loop_that_forgets_to_step_is_stopped():
+    env = started()
+    with pytest.raises(AssertionError, match=r"call step\(\)"):
+        for _ in env.agent_iter(100):
+            env.last()
+
+
+def test_every_info_has_the_same_keys():
+    assert {tuple(turn[5]) for turn in play_out(started())} == {("score",)}
+    env = sg.parallel_env()
+    observations, infos = env.reset(seed=0)
+    while env.agents:
+        observations, *_, infos = env.step(
+            {agent: seen["action_mask"].argmax() for agent, seen in observations.items()}
+        )
+        assert [info.keys() for info in infos.values()] == [{"score", "active_agent"}] * 2
+    assert infos["player_0"] == {"score": env.unwrapped.game.scores()[0], "active_agent": None}
+
+
 def test_stepping_outside_a_game_asks_for_a_reset():
     finished = started()
     play_out(finished)

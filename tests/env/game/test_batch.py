@@ -188,6 +188,37 @@ def test_the_actions_of_resting_games_are_not_read():
     assert batch.to_move.tolist() == [1, 0]
 
 
+@pytest.mark.parametrize("name", ARRAYS)
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda array: setattr(array, "shape", (1, -1)),
+        lambda array: setattr(array, "dtype", np.uint8),
+        lambda array: array.setflags(write=False),
+        lambda array: setattr(array.base, "shape", (1, -1)),
+    ],
+    ids=["shape", "dtype", "read-only", "its base"],
+)
+def test_nothing_that_is_done_to_an_array_reaches_a_kernel(name, spoil):
+    untouched = sg.GameBatch(8)
+    batch = copy.deepcopy(untouched)
+    for each in (batch, untouched):
+        each.step(first_legal(each))
+    spoil(getattr(batch, name))
+    assert digest_of_play(batch) == digest_of_play(untouched)
+    assert getattr(batch, name).shape == getattr(untouched, name).shape
+    batch.reset()
+
+
+def test_a_snapshot_of_other_rules_or_with_a_part_missing_is_refused():
+    batch, snapshot = sg.GameBatch(2), sg.GameBatch(2, rules="choose").snapshot()
+    with pytest.raises(ValueError, match="other rules"):
+        batch.restore(snapshot)
+    with pytest.raises(ValueError, match="'generators' is missing"):
+        batch.restore({"games": snapshot["games"]})
+    assert everything(batch) == everything(sg.GameBatch(2))
+
+
 def restored(batch):
     other = sg.GameBatch(len(batch), seed=99)
     other.restore(json.loads(json.dumps(batch.snapshot())))

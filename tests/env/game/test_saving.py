@@ -13,7 +13,7 @@ import pytest
 import silvergold_env as sg
 from tabletop import PLAYERS, after, covering, player, position, positions_of, small_rules, typed_game
 
-FORMATS = Path(__file__).parents[1] / "formats"
+FORMATS = Path(__file__).parents[2] / "formats"
 
 
 def ending_of(game):

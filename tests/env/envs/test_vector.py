@@ -15,6 +15,19 @@ MODES = [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP]
 START_METHODS = sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods()))
 
 
+class WithEveryScore(gymnasium.vector.VectorWrapper):
+    """`_score` and `_share` mark the final results alone, but every row has a value."""
+
+    def reset(self, **options):
+        return self._unmasked(*super().reset(**options))
+
+    def step(self, actions):
+        return self._unmasked(*super().step(actions))
+
+    def _unmasked(self, *result):
+        return *result[:-1], result[-1] | {"_score": result[-1]["_seat"], "_share": result[-1]["_seat"]}
+
+
 def make(count=6, **options):
     return gymnasium.make_vec("SilverGold-v0", num_envs=count, **options)
 
@@ -34,7 +47,7 @@ def test_every_row_is_the_single_environment_with_the_modes_convention_at_an_end
     native = make(4, autoreset_mode=mode, **options)
     assert isinstance(native, sg.SilverGoldVectorEnv)
     assert native.metadata["autoreset_mode"] is mode
-    envs, singles, ends = DictInfoToList(native), [sg.SilverGoldGymEnv(**options) for _ in range(4)], 0
+    envs, singles, ends = DictInfoToList(WithEveryScore(native)), [sg.SilverGoldGymEnv(**options) for _ in range(4)], 0
 
     def follow_new_game(row):
         game = native.game(row)
@@ -166,10 +179,61 @@ def test_misuse_is_refused_with_its_cause():
         envs.step(np.zeros(6, int))
     with pytest.raises(ValueError, match="seed must have 6 entries"):
         envs.reset(seed=[1, 2])
-    with pytest.raises(ValueError, match="reset_mask"):
-        envs.reset(options={"reset_mask": np.ones(6, bool)})
-    with pytest.raises(ValueError, match="choose from NextStep, SameStep"):
-        make(autoreset_mode=AutoresetMode.DISABLED)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        envs.reset(options={"reset_mask": np.arange(6) < 2})
+    with pytest.raises(ValueError, match=r"reset_mask: .* 6 booleans"):
+        envs.reset(options={"reset_mask": np.ones(5, bool)})
+    with pytest.raises(ValueError, match="choose from NextStep, SameStep, Disabled"):
+        make(autoreset_mode="never")
+    envs = make(autoreset_mode=AutoresetMode.DISABLED)
+    with pytest.raises(gymnasium.error.ResetNeeded, match="reset_mask"):
+        run(envs, envs.reset(seed=0)[1], 30)
+
+
+def test_a_seed_of_none_keeps_that_rows_generator():
+    def second_games(seed):
+        envs = make(3, seat=0)
+        envs.reset(seed=0)
+        return envs.reset(seed=seed)[0]
+
+    going_on = second_games(None)
+    np.testing.assert_equal(second_games([None] * 3), going_on)
+    going_on[1] = sg.Game(seed=7).observe(0)
+    np.testing.assert_equal(second_games([None, 7, None]), going_on)
+
+
+def test_a_reset_mask_leaves_the_other_rows_as_they_were_even_if_they_are_over():
+    envs, over = make(opponent="random", players=3), np.zeros(6, bool)
+    _, infos = envs.reset(seed=0)
+    while not over.any():
+        before, _, over, _, infos = run(envs, infos, 1)[0]
+    row = over.argmin()
+    after, infos = envs.reset(seed=10, options={"reset_mask": np.arange(6) == row})
+    assert (after != before).any(axis=(1, 2, 3)).tolist() == infos["_seat"].tolist() == (np.arange(6) == row).tolist()
+    game = envs.game(row)
+    assert game.to_dict()["players"][0]["island"] == sg.Game(3, seed=10 + row).to_dict()["players"][0]["island"]
+    np.testing.assert_equal((game.to_move, after[row]), (infos["seat"][row], game.observe(game.to_move)))
+    assert [envs.game(row).is_over for row in range(6)] == over.tolist()
+
+
+def test_the_infos_have_the_same_keys_at_every_step_and_mark_the_final_results():
+    envs = make()
+    _, first = envs.reset(seed=0)
+    steps = run(envs, first, 30)
+    assert any(over.any() for _, _, over, _, _ in steps)
+    for _, _, over, _, infos in steps:
+        assert infos.keys() == first.keys()
+        assert infos["_share"].tolist() == infos["_score"].tolist() == over.tolist()
+
+
+def test_the_arrays_of_copy_false_can_be_reshaped_between_steps():
+    envs, untouched = make(copy=False), make()
+    (observations, infos), _ = envs.reset(seed=0), untouched.reset(seed=0)
+    for _ in range(30):
+        actions = infos["action_mask"].argmax(axis=1)
+        observations.shape, infos["action_mask"].shape = (6, -1), (-1,)
+        observations, *_, infos = envs.step(actions)
+        np.testing.assert_equal(observations, untouched.step(actions)[0])
 
 
 def test_it_renders_a_frame_for_each_game():

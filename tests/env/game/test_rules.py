@@ -11,7 +11,7 @@ import yaml
 import silvergold_env as sg
 from tabletop import PLAYERS, after, island
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 SAMPLE = ROOT / "tests/formats/rules-0.yaml"
 SAMPLE_RULES = sg.Rules(
     hand_rule="choose",
@@ -74,6 +74,10 @@ SAVED_AS = {
     "a padded drawing": lambda text: text.replace("####/.#..", "...../.####/..#"),
     "a drawing as a block": lambda text: text.replace('"####/.#.."', "|\n    ####\n    .#.."),
     "a drawing as a list": lambda text: text.replace('"####/.#.."', '["####", ".#.."]'),
+    "UTF-32": lambda text: text.encode("utf-32"),
+    "pasted from a Persian document": lambda text: (
+        "\u200f" + text.replace("\n", "\u202c\n\u202b").replace("3", "\u200e3")
+    ),
     "JSON": lambda text: json.dumps(yaml.safe_load(text)),
 }
 
@@ -130,7 +134,11 @@ REFUSED = [
     ("land: 54 # caf\xe9".encode("latin-1"), "line 1 is not UTF-8"),
     ("[" * 2000, "nested more than 32 deep"),
     (aliases(9), "more than 100,000 values"),
-    ("#" * 5_000_000, "larger than the limit of 4 MB"),
+    ("#" * 34_000_000, "larger than the limit of 32 MB"),
+    ("land: 1.000", "point in '1.000' could mark thousands or decimals"),
+    ("land: 5,4", "comma in '5,4' could mark"),
+    ("goal_rule: collect\ngoals: [1,002]", "1,002 at line 2 could be one number or two"),
+    ('land: "\\U00110000"', "not valid YAML at line 1: an escape names no character"),
 ]
 
 

@@ -13,7 +13,7 @@ from silvergold_env import render
 from silvergold_env.io import files
 from tabletop import after, positions_of
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 FORMATS = ROOT / "tests/formats"
 
 

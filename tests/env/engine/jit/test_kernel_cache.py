@@ -1,0 +1,138 @@
+"""Compiled kernels are reused, and never outlive the rules they were made from."""
+
+import importlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import silvergold_env as sg
+from silvergold_env.engine.jit import cache
+
+DEAL = "import silvergold_env as sg; print(sg.__file__, sg.Game(seed=0).to_dict())"
+KERNEL = "@kernel\ndef answer():\n    return NUMBER\n"
+
+
+@pytest.fixture
+def package(tmp_path):
+    source = Path(sg.__file__).parent
+    return shutil.copytree(source, tmp_path / source.name, ignore=shutil.ignore_patterns("__pycache__"))
+
+
+def deal_with(package, **variables):
+    """The deal of seed 0 by a copy of the package, and whether it had to compile."""
+    environment = {key: value for key, value in os.environ.items() if key != "NUMBA_CACHE_DIR"} | variables
+    run = subprocess.run(
+        [sys.executable, "-B", "-c", DEAL], cwd=package.parent, env=environment, capture_output=True, text=True
+    )
+    assert run.stdout.startswith(str(package)), run.stderr
+    return run.stdout, "compiling" in run.stderr
+
+
+@pytest.fixture
+def own(tmp_path, monkeypatch, capsys):
+    """A package with one small kernel. Calling this imports it afresh, and gives its answer and if that was cached."""
+    (tmp_path / "own").mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path / "cache"))
+
+    def run(number=1, imports="from .numbers import NUMBER"):
+        (tmp_path / "own/numbers.py").write_text("from .deeper import NUMBER")
+        (tmp_path / "own/deeper.py").write_text(f"NUMBER = {number}")
+        if not (path := tmp_path / "own/__init__.py").exists():
+            path.write_text(f"from silvergold_env.engine.jit.compiler import kernel\n{imports}\n{KERNEL}")
+        for function in (cache._digest, cache._read_module, cache._find):
+            function.cache_clear()
+        try:
+            answer = importlib.import_module("own").answer
+            return answer(), bool(answer.stats.cache_hits)
+        finally:
+            for name in ("own", "own.numbers", "own.deeper"):
+                sys.modules.pop(name, None)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "imports",
+    [
+        "from .numbers import NUMBER",
+        "from . import numbers\nNUMBER = numbers.NUMBER",
+        "import os, own.numbers as n\nNUMBER = n.NUMBER",
+        "if True:\n    from own.numbers import (\n        NUMBER,\n    )",
+        "\n\ndef early(): ...\n\n\nfrom .numbers import NUMBER",
+    ],
+)
+def test_an_edit_is_noticed_however_the_kernel_imports_the_file(own, imports):
+    assert [own(1, imports), own(1), own(2), own(2)] == [(1, False), (1, True), (2, False), (2, True)]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[:500], lambda data: data[:1000] + bytes(200) + data[1200:]],
+    ids=["empty", "cut off", "zeros inside"],
+)
+def test_a_damaged_cache_costs_one_recompile(own, tmp_path, damage):
+    own()
+    for path in tmp_path.rglob("*.nb[ic]"):
+        path.write_bytes(damage(path.read_bytes()))
+    assert [own(), own()] == [(1, False), (1, True)]
+
+
+def test_a_full_cache_folder_is_named_and_the_kernel_runs(own, tmp_path, capsys):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (200, limits[1]))  # writing more fails, as on a full disk
+    try:
+        assert own() == (1, False)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert f"cannot keep compiled code in {tmp_path / 'cache'}" in capsys.readouterr().err
+    assert [own(), own()] == [(1, False), (1, True)]
+
+
+@pytest.mark.slow
+def test_editing_a_file_that_a_kernel_imports_compiles_it_anew(package):
+    first, compiled = deal_with(package)
+    assert compiled
+    assert deal_with(package) == (first, False)
+    with (package / "engine/rng.py").open("a") as file:  # two imports away from the kernel's own file
+        file.write("_STEP = np.uint64(12345)\n")
+    edited, compiled = deal_with(package)
+    assert compiled
+    assert edited != first
+
+
+@pytest.mark.slow
+def test_an_install_with_nowhere_to_write_still_plays(package, tmp_path):
+    blocked = tmp_path / "blocked"
+    for folder in (package / "engine/kernels/__pycache__", blocked):
+        folder.touch()  # a file in a folder's place stops the superuser too
+    deal, _ = deal_with(package, HOME=str(blocked), XDG_CACHE_HOME=str(blocked))
+    assert str(sg.Game(seed=0).to_dict()) in deal
+    assert not list(tmp_path.rglob("*.nb[ic]"))
+
+
+@pytest.mark.slow
+def test_under_a_newer_numba_the_engine_plays_without_its_shortcuts(package):
+    compiler = package / "engine/jit/compiler.py"
+    compiler.write_text(compiler.read_text().replace("numba.version_info.short <=", "(9, 9) <="))
+    (package / "engine/jit/shortcuts.py").unlink()
+    assert str(sg.Game(seed=0).to_dict()) in deal_with(package)[0]
+
+
+def test_bounds_checks_see_a_vector_that_ends_past_its_array():
+    program = """
+import numba, numpy as np
+from silvergold_env.engine.jit.simd import load, total
+numba.njit(lambda numbers: total(load(numbers, 1)))(np.zeros(8, np.int64))
+"""
+    variables = os.environ | {"NUMBA_BOUNDSCHECK": "1"}
+    assert (
+        "IndexError"
+        in subprocess.run([sys.executable, "-c", program], env=variables, capture_output=True, text=True).stderr
+    )
