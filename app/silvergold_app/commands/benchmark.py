@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from silvergold_app.printing import grid, interval, results_console
-from silvergold_env.engine.jit.thread_pool import usable_cores
+from silvergold_env.engine.jit.cores import usable_cores
 
 if TYPE_CHECKING:
     from silvergold_training.benchmark import BenchmarkConfig, Result

@@ -7,7 +7,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from silvergold_env.engine.jit.thread_pool import usable_cores
+from silvergold_env.engine.jit.cores import usable_cores
 
 _LIBRARIES = ("silvergold", "torch", "stable-baselines3", "sb3-contrib", "numba", "numpy")
 
