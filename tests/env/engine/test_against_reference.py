@@ -8,11 +8,12 @@ import pytest
 
 import silvergold_env as sg
 from reference import DRAWINGS, ReferenceGame
+from silvergold_env.engine.state import GOAL_RULES, HAND_RULES
 from tabletop import PLAYERS, player, position, small_rules
 
 every_option = pytest.mark.parametrize(
     ("goal_rule", "hand_rule"),
-    [(goals, hand) for goals in ("cover", "collect") for hand in ("reserve", "choose", "drawn")],
+    [(goals, hand) for goals in GOAL_RULES for hand in HAND_RULES],
 )
 
 
