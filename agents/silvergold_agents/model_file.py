@@ -2,47 +2,91 @@
 
 import dataclasses
 import json
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 import safetensors.numpy
 
+from silvergold_env.engine.observation.versions import LAYOUTS
 from silvergold_env.game.positions import read_stored_rules
-from silvergold_env.game.rules import VERSION, Rules
+from silvergold_env.game.rules import Rules
 from silvergold_env.io import fields, files
 
 FORMAT = 1
 MODEL_NAME = "model.safetensors"
-MAX_BYTES = 2 * 2**30
 KINDS = ("placement", "afterstate", "island", "own")
 _METADATA_KEY = "silvergold"
 _LENGTH_BYTES = 8
+_LONGEST_HEADER = 100_000_000  # safetensors' own limit
 
 GameSpec = tuple[int, Rules]  # a number of players, and their rules
 
 
 def write_tensors(path: files.PathLike, tensors: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> None:
+    """Save arrays with a JSON header. What `read_tensors` could not read is refused, and the old file stays."""
     arrays = {name: np.require(array, requirements=("C",)) for name, array in tensors.items()}
-    files.write_atomically(path, safetensors.numpy.save(arrays, {_METADATA_KEY: json.dumps(header)}))
+    with fields.within(f"cannot save {path}"):
+        for name, array in arrays.items():
+            if array.dtype.kind not in "biuf" or array.dtype.itemsize > 8 or name == "__metadata__":
+                raise ValueError(f"a file cannot hold the array {fields.quote(name)} of type {array.dtype}")
+        fields.whole_number(header.get("format"), "format", 1)
+        try:
+            data = safetensors.numpy.save(arrays, {_METADATA_KEY: json.dumps(header, separators=(",", ":"))})
+        except safetensors.SafetensorError as error:
+            raise ValueError(str(error)) from None
+        if _header_length(data) > _LONGEST_HEADER:
+            raise ValueError(f"its header is too large: safetensors reads up to {_LONGEST_HEADER:,} bytes")
+    files.write_atomically(path, data)
+
+
+def _header_length(data: bytes) -> int:
+    return int.from_bytes(data[:_LENGTH_BYTES], "little")
+
+
+def _read_bytes(path: files.PathLike) -> bytes:
+    """A file of any size, once its start shows that it holds tensors."""
+    try:
+        with files.expanded(path).open("rb") as file:
+            start = file.read(_LENGTH_BYTES + 1)
+            if start.endswith(b"{") and _header_length(start) <= _LONGEST_HEADER:
+                return start + file.read()
+    except OSError as error:
+        raise ValueError(f"cannot read it: {error.strerror}") from None
+    if start.startswith(b"PK\x03\x04"):
+        raise ValueError(f"it is a zip, and not a safetensors file. {sb3_advice(path)}")
+    raise ValueError("it is cut off, or is not a safetensors file")
+
+
+def sb3_advice(path: files.PathLike) -> str:
+    return (
+        f"If Stable-Baselines3 saved it and you trust it, name it as sb3:{path}. "
+        "Opening such a zip unpickles it, which can run any code"
+    )
 
 
 def read_tensors(
-    path: files.PathLike, newest_format: int, limit: int = MAX_BYTES
+    path: files.PathLike, newest_format: int, limit: float = math.inf
 ) -> tuple[dict[str, np.ndarray], Mapping[str, Any]]:
     """The arrays of a file that `write_tensors` wrote, and its header."""
     with fields.within(path):
-        data = files.read_bytes(path, limit)
+        data = _read_bytes(path)
+        if len(data) > limit:
+            raise ValueError(f"it is larger than the limit of {limit:,} bytes")
         try:
             tensors = safetensors.numpy.load(data)
         except (safetensors.SafetensorError, KeyError) as error:
             raise ValueError(f"it is cut off, or is not a safetensors file ({error})") from None
         # safetensors gives the metadata only of a file on disk, which could change between two reads.
-        contents = json.loads(data[_LENGTH_BYTES : _LENGTH_BYTES + int.from_bytes(data[:_LENGTH_BYTES], "little")])
+        contents = json.loads(data[_LENGTH_BYTES : _LENGTH_BYTES + _header_length(data)])
         text = (contents.get("__metadata__") or {}).get(_METADATA_KEY)
         if text is None:
             raise ValueError("it is a safetensors file, but silvergold did not write it")
-        header = fields.mapping(files.parse_json(text), "its metadata")
+        try:  # the limits on typed JSON do not apply, since a run's own rules and state may exceed them
+            header = fields.mapping(json.loads(text), "its metadata")
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise ValueError(f"its metadata is not valid JSON: {error}") from None
         fields.format_number(header.get("format"), newest_format)
     return tensors, header
 
@@ -58,32 +102,44 @@ class ModelFile:
     name: str = "the model"
     network: str | None = None  # as the user has named it now; never read from the file
 
+    @property
+    def observation(self) -> int:
+        """The version of the planes that it was trained on."""
+        return self.trained_for[0][1].version
+
     def save(self, path: files.PathLike) -> None:
-        tables = [{"players": players, "rules": rules.to_dict()} for players, rules in self.trained_for]
-        header = {
-            "format": FORMAT,
-            "kind": self.kind,
-            "observation": VERSION,
-            "settings": self.settings,
-            "trained_for": tables,
-        }
+        from silvergold_agents.features.records import record_for
+
+        with fields.within(f"cannot save {path}"):
+            _check_weights(fields.choice(self.kind, "kind", KINDS), self.weights)
+            games = fields.sequence(self.trained_for, "trained_for", 1)
+            header = {
+                "format": FORMAT,
+                "kind": self.kind,
+                "observation": self.observation,
+                "features": record_for(self.kind, self.settings),
+                "settings": dict(self.settings),
+                "trained_for": [{"players": int(players), "rules": rules.to_dict()} for players, rules in games],
+            }
         write_tensors(path, self.weights, header)
 
     @classmethod
     def read(cls, location: files.PathLike, network: str | None = None) -> Self:
         """The model in a file or in a run folder."""
+        from silvergold_agents.features.records import check_record
+
         path = files.expanded(location)
         path = path / MODEL_NAME if path.is_dir() else path
         weights, header = read_tensors(path, FORMAT)
         with fields.within(path):
             if "trained_for" not in header:
                 raise ValueError(f"it is not a model; a run folder's model is {MODEL_NAME}")
-            if header.get("observation") != VERSION:
+            if header.get("observation") not in range(len(LAYOUTS)):
                 layout = fields.quote(header.get("observation"))
-                raise ValueError(f"it reads observation layout {layout}, and this release has layout {VERSION}")
+                raise ValueError(f"it reads observation layout {layout}, which this release does not have")
             kind = fields.choice(header.get("kind"), "kind", KINDS)
             settings = fields.mapping(header.get("settings"), "settings")
-            tables = [_read_game_spec(table) for table in fields.sequence(header["trained_for"], "trained_for", 1)]
+            games = [_read_game_spec(game) for game in fields.sequence(header["trained_for"], "trained_for", 1)]
             if kind == "own" and network is None:
                 raise ValueError(
                     f"it was trained with the network {fields.quote(settings.get('network'))}, and a file never causes "
@@ -91,9 +147,14 @@ class ModelFile:
                 )
             if kind != "own" and network is not None:
                 raise ValueError(f"it holds our own network, so leave out {network}")
-            if not all(np.isfinite(array).all() for array in weights.values() if kind != "own"):
-                raise ValueError("some of its weights are not finite")
-        return cls(kind, weights, settings, tables, str(location), network)
+            check_record(header.get("features"), kind, settings)
+            _check_weights(kind, weights)
+        return cls(kind, weights, settings, games, str(location), network)
+
+
+def _check_weights(kind: str, weights: Mapping[str, np.ndarray]) -> None:
+    if kind != "own" and not all(np.isfinite(array).all() for array in weights.values()):
+        raise ValueError("some of its weights are not finite")
 
 
 def _read_game_spec(value: Any) -> GameSpec:

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import os
 import re
+import sys
 import warnings
 from collections.abc import Callable
 from importlib import metadata
@@ -11,15 +12,16 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from silvergold_agents.interface import Agent, require_cpu
-from silvergold_agents.model_file import ModelFile
+from silvergold_agents.model_file import ModelFile, sb3_advice
 from silvergold_agents.references import REFERENCE, call_named, import_named
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.game.seeds import read_seed
-from silvergold_env.io import fields, files
+from silvergold_env.io import extras, fields, files
 
 Factory: TypeAlias = Callable[..., Agent]
 
 ENTRY_POINT_GROUP = "silvergold.agents"
+_SB3 = "sb3:"  # the user's consent to unpickle the file that follows
 # A released version never changes. A name without a version is the newest, which is listed last.
 _OURS = {
     "random-v0": "silvergold_agents.players.simple:RandomAgent",
@@ -71,6 +73,30 @@ class _Trained:
         return agent_of(self.model, device=self.device, **options)
 
 
+@dataclasses.dataclass(frozen=True, eq=False)
+class _Zipped:
+    """A factory that carries a Stable-Baselines3 zip."""
+
+    name: str
+    data: bytes = dataclasses.field(repr=False)
+    device: str = "cpu"
+
+    def __call__(self, players: int, **options: Any) -> Agent:
+        extras.require("train", self.name, only="sb3_contrib")
+        from silvergold_agents.players.sb3_model import agent_of_zip
+
+        with fields.within(self.name):
+            return agent_of_zip(self.data, players, self.device)
+
+
+def _zip_of(name: str | os.PathLike[str]) -> Path | None:
+    """The file of a name with the prefix. As in Stable-Baselines3, `.zip` may be left out."""
+    if not isinstance(name, str) or not name.lstrip().lower().startswith(_SB3):
+        return None
+    path = files.expanded(name.lstrip()[len(_SB3) :])
+    return Path(f"{path}.zip") if not path.is_file() and Path(f"{path}.zip").is_file() else path
+
+
 @functools.cache
 def _shipped_model(file: str) -> ModelFile:
     return dataclasses.replace(ModelFile.read(Path(__file__).with_name("weights") / file), name=Path(file).stem)
@@ -83,12 +109,18 @@ def _split_network(text: str, network: str | None) -> tuple[str, str | None]:
 
 def path_of(name: str) -> Path | None:
     """The file or folder that an agent's name stands for, unless it is a registered name."""
-    return None if fields.match(name, _registered()) else files.expanded(_split_network(name, None)[0])
+    if fields.match(name, _registered()):
+        return None
+    return _zip_of(name) or files.expanded(_split_network(name, None)[0])
 
 
-def _find(name: str | os.PathLike[str], network: str | None) -> ModelFile | _Imported:
+def _find(name: str | os.PathLike[str], network: str | None) -> ModelFile | _Imported | _Zipped:
     if not isinstance(name, str | os.PathLike):
-        raise ValueError(f"an agent's name must be text or a path, not {fields.quote(name)}")
+        advice = ". For a Stable-Baselines3 model, call from_sb3(model)" * is_sb3_model(name)
+        raise ValueError(f"an agent's name must be text or a path, not {fields.quote(name)}{advice}")
+    if path := _zip_of(name):
+        with fields.within(path):
+            return _Zipped(str(name), files.read_bytes(path, sys.maxsize))
     if registered := fields.match(name, _registered()):
         target = _registered()[registered]
         if any(Path(name).glob("*.safetensors")):
@@ -100,6 +132,8 @@ def _find(name: str | os.PathLike[str], network: str | None) -> ModelFile | _Imp
     if re.fullmatch(REFERENCE, text.strip()):
         import_named(text)
         return _Imported(text)
+    if text and files.expanded(f"{text}.zip").is_file():
+        raise ValueError(f"{text}.zip is not one of our model files. {sb3_advice(text)}")
     newest = [each for each in _registered() if each not in _OURS or "-" not in each]
     raise ValueError(
         f"no agent, model file or run folder is named {fields.quote(text)}; {fields.suggest(text, newest)}"
@@ -110,6 +144,8 @@ def resolve(name: str | os.PathLike[str], network: str | None = None, device: st
     """A picklable `factory(players=, rules=, seed=)`."""
     if isinstance(found := _find(name, network), ModelFile):
         return _Trained(found, device)
+    if isinstance(found, _Zipped):
+        return dataclasses.replace(found, device=device)
     require_cpu(device, f"{name} is not a model file")
     return found
 
@@ -117,7 +153,7 @@ def resolve(name: str | os.PathLike[str], network: str | None = None, device: st
 def model_of(name: str, network: str | None = None) -> ModelFile:
     """The model behind a run folder, a model file or a shipped model's name."""
     if not isinstance(model := _find(name, network), ModelFile):
-        raise ValueError(f"{name} has no weights")
+        raise ValueError(f"{name} has no weights" + " in our format" * isinstance(model, _Zipped))
     return model
 
 
@@ -129,10 +165,35 @@ def load(
     network: str | None = None,
     device: str = "cpu",
 ) -> Agent:
-    """An agent by its registered name, its model file or run folder, or `module:factory`.
+    """Make an agent from its name.
 
-    A model that was trained with a network of the user's own opens only if that network is named again, as
-    `network="module:Class"` or as `PATH@module:Class`: a file never causes an import.
+    Args:
+        name: A registered name, a model file, a run folder, `module:factory`, or `sb3:PATH` for a Stable-Baselines3
+            zip, which is then unpickled.
+        players: The number of seats in its games.
+        rules: The rules of its games: a preset's name, a YAML file, a mapping or a `Rules`.
+        seed: The seed of its random choices, or None for a fresh one.
+        network: `module:Class` of the user's own network that the model was trained with. A file never causes an
+            import, so such a model opens only with this, or as `PATH@module:Class`.
+        device: Where a model that plays with torch runs, such as `cuda`. Other agents take only `cpu` and `auto`.
     """
     rules = Rules.load(rules)
     return resolve(name, network, device)(players=rules.check_players(players), rules=rules, seed=read_seed(seed))
+
+
+def is_sb3_model(thing: object) -> bool:
+    """Whether it is a model or a policy of Stable-Baselines3, which need not be installed."""
+    return any(kind.__module__.startswith("stable_baselines3.") for kind in type(thing).__mro__)
+
+
+def from_sb3(model: Any) -> Agent:
+    """A Stable-Baselines3 or sb3-contrib model as an agent, which plays the allowed move that the model likes best.
+
+    Args:
+        model: An algorithm such as `MaskablePPO`, `PPO` or `DQN`, or its policy. It may read the planes as they are,
+            with channels last, flat, or in a dict with the mask. The agent shares its weights and its `VecNormalize`.
+    """
+    extras.require("train", "from_sb3", only="sb3_contrib")
+    from silvergold_agents.players.sb3_model import agent_of_model
+
+    return agent_of_model(model)

@@ -81,11 +81,15 @@ def test_bad_arrays_are_refused_with_the_cause(name):
     assert agent.act(observation[None][:0], mask[None][:0]).shape == (0,)
 
 
+@pytest.mark.filterwarnings("ignore::silvergold_agents.UntrainedRulesWarning")
 @pytest.mark.parametrize("name", QUICK)
-def test_nonsense_in_the_planes_still_gives_an_allowed_action(name):
-    rng = np.random.default_rng(0)
+def test_nonsense_that_passes_the_checks_still_gives_an_allowed_action(name):
+    rng, real = np.random.default_rng(0), turn(after(4))[0]
     observations = rng.integers(-128, 128, (60, 27, 8, 8), dtype=np.int8)
     masks = rng.random((60, sg.ACTIONS)) < 0.05
+    observations[:, -5:-1] = real[-5:-1]
+    for checked in (*range(13, 20), 25):  # the cards' numbers, and whose turn it is
+        observations[:, -1, checked // 8, checked % 8] = real[-1].flat[checked]
     assert masks[np.arange(60), silvergold_agents.load(name).act(observations, masks)].all()
 
 
@@ -102,7 +106,7 @@ def test_a_search_survives_any_numbers_in_the_tables(name):
         try:
             assert mask[agent.act(planes[None], mask[None])]
         except ValueError as refusal:
-            assert "mask" in str(refusal)
+            assert "observation" in str(refusal)
 
 
 @pytest.mark.parametrize("name", ["heuristic", "ppo", "search", "master"])

@@ -7,7 +7,7 @@ import pytest
 
 import silvergold_env as sg
 from contestants import DiesOnce
-from silvergold_agents.arena import AgentError, play_match, workers
+from silvergold_agents.arena import AgentError, cluster, play_match
 from silvergold_agents.networks.placement import PlacementNetwork
 from silvergold_training.sb3.policies import model_file
 
@@ -27,8 +27,8 @@ def expected():
 @pytest.fixture(scope="module")
 def scheduler():
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **options) as cluster:
-        yield cluster.scheduler_address
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **options) as local:
+        yield local.scheduler_address
 
 
 @pytest.fixture(params=["pool", "cluster"])
@@ -97,7 +97,7 @@ def test_an_agent_that_always_crashes_ends_the_match(elsewhere):
 
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
-    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.5)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"

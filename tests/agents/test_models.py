@@ -98,7 +98,7 @@ def test_a_damaged_model_is_refused_with_its_name_and_the_cause(tmp_path, change
     [
         (PPO.read_bytes()[:-9], "cut off"),
         (b"", "cut off"),
-        (b"PK\x03\x04 a zip of pickles", "not a safetensors file"),
+        (b"PK\x03\x04 a zip of pickles", "not a safetensors file.*name it as sb3:"),
         (safetensors.numpy.save({"weight": np.zeros(2)}), "silvergold did not write it"),
     ],
     ids=["cut", "empty", "zip", "foreign"],

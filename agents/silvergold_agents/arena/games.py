@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from silvergold_agents.interface import Agent
-from silvergold_agents.references import describe_exception
+from silvergold_agents.references import describe_exception, users_code
 from silvergold_env import Game, GameBatch, Rules
 from silvergold_env.envs.answers import WrongAnswer, read_answer
 from silvergold_env.game.rules import RulesLike
@@ -35,7 +35,8 @@ def _ask(agent: Agent, batch: GameBatch, rows: np.ndarray) -> tuple[np.ndarray, 
     observations, masks = batch.observations[rows], batch.masks[rows]
     started = time.perf_counter()
     try:
-        actions = np.asarray(agent.act(observations, masks))
+        with users_code():
+            actions = np.asarray(agent.act(observations, masks))
     except (Exception, SystemExit) as error:
         cause = f"it raised {describe_exception(error)}"
         row = next((row for row in rows if _raises_alone(agent, batch, row)), None)
@@ -74,8 +75,12 @@ def play_games(
 ) -> Played:
     """Play copies of these games to their end.
 
-    `seating[game, seat]` is the number of the agent that sits there; without it, agent i holds seat i. The agents'
-    `names` and the games' `seeds` are for the message of an `AgentError`.
+    Args:
+        games: Games with the same players and rules.
+        agents: Objects with `act`.
+        seating: For each game and seat, the number of the agent that sits there. Without it, agent i holds seat i.
+        names: The agents' names, for the message of an `AgentError`.
+        seeds: The games' seeds, for the same message.
     """
     batch = GameBatch.from_games(games, threads=1, illegal_move="raise")
     seating = _read_seating(seating, batch, len(agents))
@@ -133,7 +138,13 @@ def deal_games(seeds: Sequence[int], players: int, rules: Rules) -> dict[str, An
 
 
 def play_deals(agents: Sequence[Agent], seeds: Sequence[int], rules: RulesLike = "standard") -> np.ndarray:
-    """Final scores (deals, rotations, agents) of one agent for each seat, with the seats rotated on every deal."""
+    """Final scores (deals, rotations, agents) of one agent for each seat, with the seats rotated on every deal.
+
+    Args:
+        agents: An object with `act` for each seat.
+        seeds: The deals, such as those of `evaluation_seeds`.
+        rules: A preset's name, a YAML file, a mapping or a `Rules`.
+    """
     players = len(agents)
     deals = deal_games(seeds, players, Rules.load(rules))
     places = rotations(players, range(len(seeds)))

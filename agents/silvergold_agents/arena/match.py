@@ -17,7 +17,7 @@ from silvergold_agents.arena.pieces import REPLAY_FILES, Entrant, Piece, cut_int
 from silvergold_agents.arena.results import Match, Table, Timing, standings
 from silvergold_agents.arena.workers import read_workers, run_jobs
 from silvergold_agents.interface import Agent
-from silvergold_agents.registry import resolve
+from silvergold_agents.registry import from_sb3, is_sb3_model, resolve
 from silvergold_env import Rules, evaluation_seeds
 from silvergold_env.game.replay import LONGEST_NAME
 from silvergold_env.game.rules import RulesLike
@@ -34,6 +34,10 @@ def _entrant(agent: AgentLike, label: str | None, local: bool) -> Entrant:
     factory: Callable[..., Agent]
     if isinstance(agent, str | os.PathLike):
         name, factory = os.fspath(agent), resolve(agent)
+    elif is_sb3_model(agent) and not isinstance(agent, Agent):
+        if not local:
+            raise ValueError("a Stable-Baselines3 model plays with one worker. For more, save it and name it sb3:PATH")
+        return _entrant(from_sb3(agent), type(agent).__name__ if label is None else label, local)
     elif isinstance(agent, Agent) and not isinstance(agent, type):
         name, factory = type(agent).__name__, lambda **_: agent
         if not local:
@@ -91,10 +95,18 @@ def play_match(
 ) -> Match:
     """Play `games` at every table, rounded up to whole deals, and rank the agents.
 
-    An agent is a name, a factory `(players=, rules=, seed=) -> agent` or, with one worker, an object; a mapping gives
-    them names of your own. `purpose="tuning"` uses the other half of the evaluation deals. One worker is this process,
-    and `scheduler` is a Dask cluster's address. `replays` is a folder to save every game in. `progress` is called with
-    the games played and their total.
+    Args:
+        agents: Names, factories `(players=, rules=, seed=) -> agent` or, with one worker, objects with `act` and
+            Stable-Baselines3 models. A mapping gives them names of your own.
+        games: The games at each table.
+        players: The seats at a table, 1 to 4. The last agent takes any spare seats.
+        rules: A preset's name, a YAML file, a mapping or a `Rules`.
+        seed: Picks the deals, and seeds the agents.
+        purpose: `report`, or `tuning` for the other half of the evaluation deals.
+        workers: The processes to play on. One worker is this process.
+        scheduler: The address of a Dask cluster to play on instead.
+        replays: A folder to save every game in.
+        progress: Is called with the games played and their total.
     """
     started = time.perf_counter()
     rules, seed = Rules.load(rules), read_seed(seed)

@@ -18,7 +18,7 @@ from silvergold_agents.arena.games import (
 )
 from silvergold_agents.arena.workers import one_torch_thread
 from silvergold_agents.interface import Agent
-from silvergold_agents.references import describe_exception
+from silvergold_agents.references import describe_exception, users_code
 from silvergold_env import Replay, Rules
 from silvergold_env.game.seeds import agent_seed, derive_seed
 
@@ -36,7 +36,8 @@ class Entrant:
 
     def build(self, players: int, rules: Rules, seed: int) -> Agent:
         try:
-            agent = self.factory(players=players, rules=rules, seed=seed)
+            with users_code():
+                agent = self.factory(players=players, rules=rules, seed=seed)
         except Exception as error:
             cause = error if isinstance(error, ValueError) else describe_exception(error)
             raise AgentError(f"agent {self.name!r} cannot be built: {cause}") from error

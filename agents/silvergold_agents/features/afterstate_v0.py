@@ -1,16 +1,24 @@
-"""The position after a move, before any earned card is seen, as keys into the value network's tables."""
+"""The position after a move, before any earned card is seen, as keys into the value network's tables.
+
+This is version 0, which is released and never changes.
+"""
 
 import numpy as np
 
 from silvergold_agents.features.access_v0 import write_access, write_covering_cards
 from silvergold_agents.features.counts_v0 import (
     COUNT_FEATURES,
+    COUNTS,
     HAND_CARDS,
+    KNOWN_GOAL_RULES,
+    KNOWN_HAND_RULES,
     OPEN_GOALS,
     SCORE,
     USUAL_SIZES,
+    known_rules,
     points_in_reach,
 )
+from silvergold_agents.features.feature_set import record_of
 from silvergold_agents.features.patterns import DIAMONDS, RING_CLASSES, diamond_class, ring_pattern
 from silvergold_env.engine.bits import CELLS, EMPTY, Board, lowest_cell, without_lowest
 from silvergold_env.engine.jit.compiler import routine, widened
@@ -18,8 +26,6 @@ from silvergold_env.engine.jit.memory import scratch
 from silvergold_env.engine.jit.simd_floats import WIDTH
 from silvergold_env.engine.state import (
     DRAWN_ONLY,
-    GOAL_RULES,
-    HAND_RULES,
     HAND_SIZE,
     MAX_GOALS,
     MAX_PLAYERS,
@@ -28,7 +34,7 @@ from silvergold_env.engine.state import (
     NOBODY,
     Record,
 )
-from silvergold_env.engine.turn import open_goals
+from silvergold_env.engine.turn import cards_earned, open_goals
 
 _NUMBERS = 16  # goals' numbers are told apart up to 15
 _STANDINGS = 2 * _NUMBERS * _NUMBERS  # a goal's number, what it lacks, and whether it is dead
@@ -48,10 +54,10 @@ _RING, _FREE_NEARBY, _WANTED_NEARBY, _LOW_CARDS, _HIGH_CARDS, _ACCESS, _CELL_GOA
     int(RING_CLASSES.max()) + 1, DIAMONDS, DIAMONDS, 512, 512, 512, _STANDINGS
 )
 _STANDING, _GOAL_CARD, _GOAL_COPIES, _GOAL_TIME, GOAL_ROWS = _starts(
-    _STANDINGS, _CARDS * _FEW * _HANDS, _FEW * 8, _TURNS * _HANDS * len(HAND_RULES) * 2
+    _STANDINGS, _CARDS * _FEW * _HANDS, _FEW * 8, _TURNS * _HANDS * KNOWN_HAND_RULES * 2
 )
-_TABLE, _DECK, _TIME, _SCORE_LEAD, _REACH_LEAD, _EARNED, _HELD, GAME_ROWS = _starts(
-    MAX_PLAYERS * len(GOAL_RULES) * len(HAND_RULES),
+_RULES, _DECK, _TIME, _SCORE_LEAD, _REACH_LEAD, _EARNED, _HELD, GAME_ROWS = _starts(
+    MAX_PLAYERS * KNOWN_GOAL_RULES * KNOWN_HAND_RULES,
     64,
     _TURNS * 3,
     2 * _LEAD + 1,
@@ -62,6 +68,7 @@ _TABLE, _DECK, _TIME, _SCORE_LEAD, _REACH_LEAD, _EARNED, _HELD, GAME_ROWS = _sta
 GATE_ROWS = _STANDINGS
 CELL_KEYS, GOAL_KEYS, GAME_KEYS = 7, 4, 6 + HAND_SIZE
 DENSE_FEATURES = 2 * WIDTH  # the counts, then the unseen cards
+RECORD = record_of("afterstate-v0", COUNTS, [CELL_ROWS, GOAL_ROWS, GAME_ROWS, DENSE_FEATURES])
 
 # Free cells are listed goal by goal, and the plain ones last.
 ISLAND_KEYS = np.dtype(
@@ -83,7 +90,7 @@ def _turns_left(game: Record) -> int:
 @routine
 def _write_goal_keys(game: Record, seat: int, features: Record, lane: int, keys: np.ndarray) -> None:
     player = game.seats[seat]
-    hand = (_turns_left(game) * _HANDS + features.counts[HAND_CARDS, lane]) * len(HAND_RULES) + game.hand_rule
+    hand = (_turns_left(game) * _HANDS + features.counts[HAND_CARDS, lane]) * KNOWN_HAND_RULES + known_rules(game)[1]
     for goal in range(MAX_GOALS):
         left, card = max(features.left[goal, lane], 0), player.goal_card[goal]
         standing = min(player.number[goal], _NUMBERS - 1) * _NUMBERS + min(left, _NUMBERS - 1)
@@ -147,8 +154,9 @@ def write_game_keys(game: Record, features: Record, lane: int, rival: int, rival
     """`rivals` are the features of the seat `rival`, who may be NOBODY."""
     mover, counts = game.seats[game.to_move], features.counts
     finishing = 1 if game.finisher != NOBODY else 2 * (counts[OPEN_GOALS, lane] == 0)
-    earned = min(open_goals(mover) - counts[OPEN_GOALS, lane], HAND_SIZE - counts[HAND_CARDS, lane])
-    keys[0] = _TABLE + ((game.players - 1) * len(GOAL_RULES) + game.goal_rule) * len(HAND_RULES) + game.hand_rule
+    earned = cards_earned(open_goals(mover) - counts[OPEN_GOALS, lane], counts[HAND_CARDS, lane])
+    goal_rule, hand_rule = known_rules(game)
+    keys[0] = _RULES + ((game.players - 1) * KNOWN_GOAL_RULES + goal_rule) * KNOWN_HAND_RULES + hand_rule
     keys[1] = _DECK + min(game.deck_size, 63)
     keys[2] = _TIME + 3 * _turns_left(game) + finishing
     keys[3], keys[4] = _SCORE_LEAD + _LEAD, _REACH_LEAD + _LEAD

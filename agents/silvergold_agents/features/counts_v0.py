@@ -1,5 +1,7 @@
 """What the position after a move promises, as a few dozen counts, for eight moves at once.
 
+This is version 0, which is released and never changes. `extension.extend` makes a new version with more counts.
+
 A cell's *odds* are the chance, in 31sts, that the next unseen card could cover it. A goal is dead once no card that
 is left could complete it, and a wanted cell shows the symbol of a goal that is not.
 """
@@ -7,7 +9,6 @@ is left could complete it, and a wanted cell shows the symbol of a goal that is 
 import numpy as np
 
 from silvergold_agents.features.feature_set import Count
-from silvergold_agents.features.move_list import goal_progress
 from silvergold_agents.features.terrain import beside_two, dead_ends, isolated, perimeter
 from silvergold_env.engine.bits import CELLS, beside, moved_down, moved_left, moved_right, moved_up
 from silvergold_env.engine.deal import count_unseen
@@ -15,7 +16,6 @@ from silvergold_env.engine.jit.compiler import routine, widened
 from silvergold_env.engine.jit.simd import LANES, Int64x8, count_each, each, load, store, where_any
 from silvergold_env.engine.rewards import full_score
 from silvergold_env.engine.state import (
-    CHOOSE,
     DRAWN_ONLY,
     HAND_SIZE,
     MAX_GOALS,
@@ -25,7 +25,10 @@ from silvergold_env.engine.state import (
     ORIENTATIONS,
     Record,
 )
-from silvergold_env.engine.turn import goal_scores
+from silvergold_env.engine.turn import goal_progress, goal_scores, hand_card_after, replacement
+
+# The rules that version 0 has inputs for. It reads a goal rule or a hand rule that is added later as the first.
+KNOWN_GOAL_RULES, KNOWN_HAND_RULES = 2, 3
 
 _SIGN = 63
 _SLOT_SHIFT = (ORIENTATIONS * CELLS).bit_length() - 1
@@ -96,6 +99,12 @@ SEAT_FEATURES = np.dtype(
     ],
     align=True,
 )
+
+
+@routine
+def known_rules(game: Record) -> tuple[int, int]:
+    """The goal rule and the hand rule, as version 0 reads them."""
+    return game.goal_rule * (game.goal_rule < KNOWN_GOAL_RULES), game.hand_rule * (game.hand_rule < KNOWN_HAND_RULES)
 
 
 @routine
@@ -176,19 +185,20 @@ def _count_hand(
 ) -> tuple[Int64x8, tuple[Int64x8, Int64x8, Int64x8]]:
     """Fill `held` with the hand after the move. Returns what it could cover, and its counts."""
     by_hand = hand_cards = hand_cells = fitting = each(0)
-    drawn = max(game.drawn, 0)
+    other = max(replacement(game), 0)
     for place in range(HAND_SIZE):
         card = widened(game.seats[seat].hand[place] if game.hand_rule != DRAWN_ONLY else NO_CARD)
         store(features.held, place * LANES, each(NO_CARD))
         if card != NO_CARD and seat == game.to_move:
-            kept = where_any(slot_played ^ (place + 1))
-            swapped = ~kept & -widened(game.hand_rule == CHOOSE)
-            coverable = (kept & load(features.reach, card * LANES)) | (swapped & load(features.reach, drawn * LANES))
-            store(features.held, place * LANES, (kept & card) | (swapped & drawn) | ~(kept | swapped))
+            held = hand_card_after(game, place, slot_played)
+            kept, in_use = ~where_any(held ^ card), where_any(held ^ NO_CARD)
+            swapped = in_use & ~kept
+            coverable = (kept & load(features.reach, card * LANES)) | (swapped & load(features.reach, other * LANES))
+            store(features.held, place * LANES, held)
             by_hand |= coverable
             fitting += where_any(coverable) & 1
-            hand_cards += (kept | swapped) & 1
-            hand_cells += (kept & cards.size[card]) + (swapped & cards.size[drawn])
+            hand_cards += in_use & 1
+            hand_cells += (kept & cards.size[card]) + (swapped & cards.size[other])
         elif card != NO_CARD:
             hand_cards += 1
     return by_hand, (hand_cards, hand_cells, fitting)

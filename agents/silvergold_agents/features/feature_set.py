@@ -1,7 +1,9 @@
-"""What a version of the placement network's features consists of."""
+"""What a version of the features consists of, and how a model file records it."""
 
 import dataclasses
-from collections.abc import Callable
+import hashlib
+import json
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +12,17 @@ from silvergold_env.engine.bits import CELLS
 
 
 class Count(NamedTuple):
+    """A number that describes a seat's position."""
+
     name: str
     usual_change: float  # in one move, and
     usual_size: float  # in a position: the network divides by them
     from_cards: bool = False  # it asks which cards could cover which cells
+
+
+def record_of(name: str, counts: Sequence[Count], sizes: Sequence[int]) -> dict[str, str]:
+    """What a model file says of its features. The digest shows an edit that would shift or rescale its inputs."""
+    return {"name": name, "digest": hashlib.sha256(json.dumps([counts, sizes]).encode()).hexdigest()[:12]}
 
 
 class PlacementFeatures(NamedTuple):
@@ -71,3 +80,7 @@ class FeatureSet:
     card_keys: int
     detail_rows: int
     encode: Callable[..., PlacementFeatures]  # of observations, masks, rules, the classes of patterns, and `details`
+
+    @property
+    def record(self) -> dict[str, str]:
+        return record_of(self.name, self.counts, [len(self.lasting), self.card_keys, self.detail_rows])

@@ -8,7 +8,6 @@ import numpy as np
 
 from silvergold_agents.features.move_list import (
     best_move,
-    goal_progress,
     is_last_move,
     keep_best,
     list_legal_moves,
@@ -17,8 +16,8 @@ from silvergold_agents.features.terrain import dead_ends, isolated, perimeter, s
 from silvergold_env.engine.bits import EMPTY, FULL
 from silvergold_env.engine.jit.compiler import routine, widened
 from silvergold_env.engine.jit.simd import LANES, Int64x8, count_each, each, load, store, where_any
-from silvergold_env.engine.state import MAX_GOALS, Record
-from silvergold_env.engine.turn import goal_scores
+from silvergold_env.engine.state import GOAL_RULES, HAND_RULES, MAX_GOALS, Record
+from silvergold_env.engine.turn import goal_progress, goal_scores
 from silvergold_env.game.rules import Rules
 
 # A goal is dead once one of its cells is isolated, and a wanted cell shows the symbol of a goal that is not.
@@ -58,10 +57,23 @@ WEIGHTS = {
 }
 
 
+def _nearest_preset(goal_rule: str, hand_rule: str) -> str:
+    return "collect" if goal_rule == "collect" else {"drawn": "rulebook", "choose": "choose"}.get(hand_rule, "standard")
+
+
+WEIGHTS_BY_RULES = np.array(
+    [[WEIGHTS[_nearest_preset(goal, hand)] for hand in HAND_RULES] for goal in GOAL_RULES], np.int64
+)
+
+
 def weights_for(rules: Rules) -> np.ndarray:
     """The weights of the preset that is nearest to these rules."""
-    nearest = {"reserve": "standard", "drawn": "rulebook", "choose": "choose"}[rules.hand_rule]
-    return np.array(WEIGHTS["collect" if rules.goal_rule == "collect" else nearest], np.int64)
+    return WEIGHTS_BY_RULES[GOAL_RULES.index(rules.goal_rule), HAND_RULES.index(rules.hand_rule)]
+
+
+def weights_in(game: np.ndarray) -> np.ndarray:
+    """The same for the rules of a game, which is an array of one record."""
+    return WEIGHTS_BY_RULES[game["goal_rule"][0], game["hand_rule"][0]]
 
 
 @routine

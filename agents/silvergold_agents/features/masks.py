@@ -3,7 +3,7 @@
 import numpy as np
 
 from silvergold_agents.features.move_list import workspace
-from silvergold_agents.interface import read_turns
+from silvergold_agents.interface import reader_for
 from silvergold_env.engine.jit.compiler import kernel
 from silvergold_env.engine.jit.memory import scratch
 from silvergold_env.engine.masks import write_mask
@@ -31,6 +31,7 @@ def _write_masks(observations: np.ndarray, cards: np.ndarray, game: np.ndarray, 
 
 def masks_of(observations: np.ndarray, rules: Rules) -> np.ndarray:
     """The observer's legal moves, for callers that have no mask; only the strike if the game is over."""
-    observations, masks = read_turns(observations, np.empty((len(observations), ACTIONS), np.int8))
+    observations = reader_for(rules).observations(observations)
+    masks = np.empty((len(observations), ACTIONS), np.int8)
     _write_masks(observations, card_table(rules), workspace()[0], masks)
     return masks

@@ -7,10 +7,10 @@ from silvergold_env.engine.bits import CELLS, EMPTY
 from silvergold_env.engine.compiled_policies import NO_ACTION
 from silvergold_env.engine.jit.compiler import routine, widened
 from silvergold_env.engine.jit.memory import scratch
-from silvergold_env.engine.jit.simd import LANES, Int64x8, count_each, where_any
+from silvergold_env.engine.jit.simd import LANES
 from silvergold_env.engine.masks import list_actions, read_mask
 from silvergold_env.engine.observation.versions import read_observation
-from silvergold_env.engine.state import ACTIONS, COVER, GAME, NO_CARD, NOBODY, ORIENTATIONS, POSES, STRIKE, Record
+from silvergold_env.engine.state import ACTIONS, GAME, NO_CARD, NOBODY, ORIENTATIONS, POSES, STRIKE, Record
 from silvergold_env.engine.turn import card_in, cells_of, find_moves, slot_of
 
 ROOM = ACTIONS + LANES - 1  # the last vector of moves may run past the last move
@@ -101,15 +101,6 @@ def keep_best(moves: Record, most: int) -> None:
         moves.count -= repeats
         kept += not repeats
     moves.count = kept
-
-
-@routine
-def goal_progress(player: Record, goal_rule: int, goal: int, cells: Int64x8, card: Int64x8) -> Int64x8:
-    """One goal's progress after each of eight moves."""
-    if goal_rule == COVER:
-        return player.progress[goal] + count_each(cells & player.symbols[goal])
-    wants_more = player.progress[goal] < player.number[goal]
-    return player.progress[goal] + (~where_any(card ^ player.goal_card[goal]) & wants_more)
 
 
 @routine

@@ -1,6 +1,8 @@
 """The settings of a placement network, which choose its features. Networks know their inputs through these alone."""
 
 import dataclasses
+from collections.abc import Mapping
+from typing import Any, Self
 
 import numpy as np
 
@@ -47,6 +49,14 @@ class PlacementSettings:
         for key in ("width", "critic_width"):
             if getattr(self, key) % WIDTH:
                 raise ValueError(f"{key} must be a multiple of {WIDTH}, not {getattr(self, key)}")
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any]) -> Self:
+        return cls(**fields.keyed(given, "settings", [field.name for field in dataclasses.fields(cls)]))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle of the first release lacks the later settings."""
+        vars(self).update(vars(type(self)(**state)))
 
     @property
     def feature_set(self) -> FeatureSet:

@@ -1,7 +1,7 @@
-"""Observations and masks as the placement network reads them. Everything is computed from the observation.
+"""Observations and masks as the placement network reads them. This is version 0, which never changes.
 
-Only the allowed moves are listed, about 50 a turn. None of it depends on the number of players, on the seat, or on
-which way up the island lies.
+Only the allowed moves are listed, about 50 a turn. All comes from the observation, and none of it
+depends on the number of players, on the seat, or on which way up the island lies.
 """
 
 import numpy as np
@@ -9,6 +9,8 @@ import numpy as np
 from silvergold_agents.features.counts_v0 import (
     COUNT_FEATURES,
     COUNTS,
+    KNOWN_GOAL_RULES,
+    KNOWN_HAND_RULES,
     SCORE,
     SEAT_FEATURES,
     USUAL_SIZES,
@@ -16,6 +18,7 @@ from silvergold_agents.features.counts_v0 import (
     features_after_moves,
     features_of_rival,
     features_of_seat,
+    known_rules,
     points_in_reach,
 )
 from silvergold_agents.features.details_v0 import DETAIL_ROWS, DETAIL_SLOTS, write_changes, write_details
@@ -40,8 +43,6 @@ from silvergold_env.engine.masks import read_mask
 from silvergold_env.engine.rewards import full_score
 from silvergold_env.engine.state import (
     ACTIONS,
-    GOAL_RULES,
-    HAND_RULES,
     HAND_SIZE,
     MAX_PLAYERS,
     MAX_SHAPES,
@@ -53,7 +54,7 @@ from silvergold_env.game.lookup_tables import card_table
 from silvergold_env.game.rules import Rules
 
 # A game's features: the mover's counts, the strongest rival's, and then these.
-_RUNS = (1, 1, 1, 1, 1, 1, MAX_PLAYERS, len(GOAL_RULES), len(HAND_RULES), MAX_SHAPES, MAX_SHAPES, MAX_SHAPES)
+_RUNS = (1, 1, 1, 1, 1, 1, MAX_PLAYERS, KNOWN_GOAL_RULES, KNOWN_HAND_RULES, MAX_SHAPES, MAX_SHAPES, MAX_SHAPES)
 (
     _LEAD,
     _LEAD_IN_REACH,
@@ -80,7 +81,7 @@ CARD_KEYS = _STRIKE_KEY + 1
 
 @routine
 def _drop_empty_seats(game: Record) -> None:
-    """Tables of several sizes are trained together by padding the smaller ones with seats that have no goals."""
+    """Games of several sizes are trained together by padding the smaller ones with seats that have no goals."""
     while game.players > 1 and full_score(game.seats[game.players - 1]) == 0:
         game.players -= 1
 
@@ -101,7 +102,8 @@ def _write_game_features(game: Record, cards: Record, now: Record, other: Record
     dense[_TURNS_LEFT] = min(game.deck_size // game.players, 8) / 4
     dense[_LAST_ROUND] = game.finisher != NOBODY
     dense[_LAST_MOVE] = is_last_move(game)
-    dense[_PLAYERS + game.players - 1] = dense[_GOAL_RULE + game.goal_rule] = dense[_HAND_RULE + game.hand_rule] = 1.0
+    goal_rule, hand_rule = known_rules(game)
+    dense[_PLAYERS + game.players - 1] = dense[_GOAL_RULE + goal_rule] = dense[_HAND_RULE + hand_rule] = 1.0
     dense[_DRAWN + max(game.drawn, 0)] = 1.0
     for card in range(MAX_SHAPES):
         dense[_UNSEEN + card] = now.unseen[card] / 4
@@ -210,7 +212,7 @@ def _count_moves(masks: np.ndarray, counts: np.ndarray) -> None:
 def _encode(
     observations: np.ndarray, masks: np.ndarray, rules: Rules, classes: np.ndarray, details: bool
 ) -> PlacementFeatures:
-    observations, masks = read_turns(observations, masks)
+    observations, masks = read_turns(observations, masks, rules)
     games = len(masks)
     first_move = np.zeros(games + 1, np.int64)
     _count_moves(masks, first_move[1:])

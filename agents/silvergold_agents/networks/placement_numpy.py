@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from silvergold_agents.features.placement_settings import PlacementSettings, encode
 from silvergold_agents.networks.embedding_bag import sum_bags
+from silvergold_agents.networks.matmul import Matrix
 from silvergold_env.engine.bits import SIDE
 from silvergold_env.engine.state import ACTIONS
 from silvergold_env.game.rules import Rules
@@ -38,11 +39,14 @@ class PlacementForward:
     def __init__(self, weights: Mapping[str, np.ndarray], rules: Rules, settings: PlacementSettings) -> None:
         self._weights, self._rules, self._settings = weights, rules, settings
         self._table = np.concatenate([weights["cards"], weights["patterns"], -weights["patterns"]])
+        self._move_layer = Matrix(weights["move_layer"])
+        self._matrices = {
+            name: Matrix(each.reshape(len(each), -1).T) for name, each in weights.items() if name.endswith(".weight")
+        }
         self._game_scale, self._move_scale = settings.game_scale, settings.move_scale
 
     def _layer(self, name: str, values: np.ndarray) -> np.ndarray:
-        weight = self._weights[f"{name}.weight"]
-        return values @ weight.reshape(len(weight), -1).T + self._weights[f"{name}.bias"]
+        return self._matrices[f"{name}.weight"].times(values) + self._weights[f"{name}.bias"]
 
     def _trunk(self, cells: np.ndarray) -> np.ndarray:
         for layer in range(self._settings.trunk_layers):
@@ -60,12 +64,14 @@ class PlacementForward:
         shift, reading = np.hsplit(self._layer("game_to_moves", np.maximum(self._layer("game_layer", game), 0)), 2)
         changes = inputs.changes * self._move_scale
         moves = (
-            sum_bags(self._table, inputs.keys, inputs.first_key) + changes @ weights["move_layer"] + shift[game_of_move]
+            sum_bags(self._table, inputs.keys, inputs.first_key) + self._move_layer.times(changes) + shift[game_of_move]
         )
         if self._settings.trunk_layers:
             cells = weights["patterns"][inputs.cell_patterns].reshape(games, SIDE, SIDE, -1)
             moves += sum_bags(self._trunk(cells), *inputs.covered_cells())
         logits = np.full((games, ACTIONS), -np.inf, np.float32)
-        scores = np.einsum("mw,mw->m", np.maximum(moves, 0), reading[game_of_move]) + changes @ weights["shortcut"]
+        scores = np.einsum("mw,mw->m", np.maximum(moves, 0), reading[game_of_move]) + np.einsum(
+            "mc,c->m", changes, weights["shortcut"]
+        )
         logits[game_of_move, inputs.actions] = scores
         return logits

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from silvergold_agents.features.heuristic_v0 import list_candidates, weights_for
+from silvergold_agents.features.heuristic_v0 import list_candidates, weights_in
 from silvergold_agents.features.move_list import is_last_move, workspace
 from silvergold_agents.networks.afterstate import (
     MARGIN_WEIGHT,
@@ -94,12 +94,16 @@ class MasterAgent(LookaheadAgent):
         simulations: int = 2048,
     ) -> None:
         super().__init__(rules, seed, _DEALS_FOR_A_CHANCE)
-        self._evaluators = pack_weights(weights), weights_for(self._rules)
+        self._weights = pack_weights(weights)
         self._simulations = fields.whole_number(simulations, "simulations")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Copied weights may be read-only, and no longer start on a cache line."""
+        vars(self).update(state, _weights=pack_weights(state["_weights"]))
 
     def _rank(self, turn: Turn, top: int) -> np.ndarray:
         q_values = new_q_values()
-        q_values_of_turn(turn.root, card_table(self._rules), self._evaluators[0], turn.moves, q_values)
+        q_values_of_turn(turn.root, card_table(self._rules), self._weights, turn.moves, q_values)
         utilities, q_values = np.zeros(ACTIONS), q_values[: len(turn.actions)]
         utilities[turn.actions] = q_values[:, CHANCE] + MARGIN_WEIGHT * q_values[:, MARGIN]
         shortlist = turn.shortlist(utilities[turn.actions], max(_CANDIDATES, top))
@@ -115,7 +119,7 @@ class MasterAgent(LookaheadAgent):
         _simulate_each(
             turn.root,
             card_table(self._rules),
-            self._evaluators,
+            (self._weights, weights_in(turn.root)),
             actions,
             (turn.seed, first, last),
             (_DEPTH, others_candidates),

@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from silvergold_agents.features.heuristic_v0 import evaluate_moves, weights_for
+from silvergold_agents.features.heuristic_v0 import evaluate_moves, weights_in
 from silvergold_agents.features.move_list import workspace
 from silvergold_agents.outcomes import OUTCOMES
 from silvergold_agents.search.lookahead import LookaheadAgent, Turn
@@ -38,10 +38,9 @@ class SearchAgent(LookaheadAgent):
         self._playouts = fields.whole_number(playouts, "playouts", 1)
         self._candidates = fields.whole_number(candidates, "candidates", 1)
         super().__init__(rules, seed, _PLAYOUTS_FOR_A_CHANCE)
-        self._weights = weights_for(self._rules)
 
     def _rank(self, turn: Turn, top: int) -> np.ndarray:
-        _evaluate(turn.root, card_table(self._rules), self._weights, turn.moves)
+        _evaluate(turn.root, card_table(self._rules), weights_in(turn.root), turn.moves)
         shortlist = turn.shortlist(turn.moves[0]["value"][: len(turn.actions)], max(self._candidates, top))
         searched = shortlist[: self._candidates]
         searched[:] = sequential_halving(
@@ -51,5 +50,7 @@ class SearchAgent(LookaheadAgent):
 
     def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
         totals, cards = np.zeros((len(actions), OUTCOMES)), card_table(self._rules)
-        roll_out_with_heuristic(turn.root, cards, self._weights, actions, (turn.seed, first, last), workspace(), totals)
+        roll_out_with_heuristic(
+            turn.root, cards, weights_in(turn.root), actions, (turn.seed, first, last), workspace(), totals
+        )
         return totals

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from silvergold_agents.interface import read_turns, refuse_empty_masks
 from silvergold_agents.outcomes import OUTCOMES, add_outcome
 from silvergold_agents.search.determinization import determinize_all
 from silvergold_agents.search.lookahead import LookaheadAgent, Turn
@@ -24,6 +23,14 @@ def _add_outcomes(games: np.ndarray, outcomes: np.ndarray) -> None:
         add_outcome(games[index], widened(0), outcomes[index])
 
 
+def likeliest(logits: np.ndarray) -> np.ndarray:
+    """The first action of the highest logit in each row, where those that a mask forbids are minus infinity."""
+    actions = logits.argmax(axis=1)  # which is a NaN, if there is one
+    if not (logits[np.arange(len(actions)), actions] > -np.inf).all():
+        raise ValueError("the network gave a logit of NaN, or minus infinity for every allowed action")
+    return actions
+
+
 class PolicyAgent(LookaheadAgent):
     """Plays without search. Only `analyse` looks ahead: it plays each move out, with the network in every seat.
 
@@ -37,16 +44,16 @@ class PolicyAgent(LookaheadAgent):
         self._logits = logits
 
     def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        observations, masks = read_turns(observations, masks)
-        refuse_empty_masks(masks.any(axis=1))
+        observations, masks = self._read_turns(observations, masks)
         actions = np.empty(len(masks), np.int64)
         for start in range(0, len(masks), _GAMES_AT_ONCE):
             part = slice(start, start + _GAMES_AT_ONCE)
-            actions[part] = self._logits(observations[part], masks[part]).argmax(axis=1)
+            actions[part] = likeliest(self._logits(observations[part], masks[part]))
         return actions
 
     def _rank(self, turn: Turn, top: int) -> np.ndarray:
-        return turn.shortlist(self._logits(turn.planes[None], turn.mask[None])[0, turn.actions], top)
+        likeliest(logits := self._logits(turn.planes[None], turn.mask[None]))
+        return turn.shortlist(logits[0, turn.actions], top)
 
     def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
         deals = np.zeros(last - first, GAME)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from silvergold_agents.features.move_list import checked
-from silvergold_agents.interface import read_turns
+from silvergold_agents.interface import CopiedWhole, read_masks, reader_for
 from silvergold_env.engine.compiled_policies import ANY_MOVE, GREEDY_MOVE, any_move, greedy_move
 from silvergold_env.engine.jit.compiler import kernel
 from silvergold_env.engine.jit.memory import scratch
@@ -34,30 +34,32 @@ def _pick_greedily(
         actions[index] = greedy_move(game, cards[0], positions, read_positions(masks[index], positions), luck[index])
 
 
-class RandomAgent:
+class RandomAgent(CopiedWhole):
     """Any legal move, all equally likely."""
 
     def __init__(self, players: int = 2, rules: RulesLike = "standard", seed: int | None = 0) -> None:
         self._rng = np.random.default_rng(read_seed(seed))
+        self._reader = reader_for(None)
         self.compiled_policy = CompiledPolicy(ANY_MOVE, self._rng, RandomAgent.act)
 
     def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        _, masks = read_turns(observations, masks)
+        masks = read_masks(masks, len(self._reader.shaped(observations)))
         actions = np.empty(len(masks), np.int64)
         _pick_any(masks, self._rng.random(len(masks)), actions)
         return checked(actions)
 
 
-class GreedyAgent:
+class GreedyAgent(CopiedWhole):
     """The largest score gain now, ties at random."""
 
     def __init__(self, players: int = 2, rules: RulesLike = "standard", seed: int | None = 0) -> None:
         self._rules = Rules.load(rules)
         self._rng = np.random.default_rng(read_seed(seed))
+        self._read_turns = reader_for(self._rules, movers_only=True)
         self.compiled_policy = CompiledPolicy(GREEDY_MOVE, self._rng, GreedyAgent.act)
 
     def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        observations, masks = read_turns(observations, masks)
+        observations, masks = self._read_turns(observations, masks)
         actions = np.empty(len(masks), np.int64)
         _pick_greedily(observations, masks, card_table(self._rules), self._rng.random(len(masks)), actions)
         return checked(actions)

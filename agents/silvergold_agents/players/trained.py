@@ -1,7 +1,8 @@
 """From a model file to the agent that plays with it."""
 
+import dataclasses
 import warnings
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 
@@ -11,10 +12,13 @@ from silvergold_agents.model_file import ModelFile
 from silvergold_agents.networks import afterstate, placement_numpy
 from silvergold_agents.players.master import MasterAgent
 from silvergold_agents.players.policy import PolicyAgent
+from silvergold_agents.search.lookahead import LookaheadAgent
+from silvergold_env.engine.observation.versions import OBSERVATION_SHAPES
+from silvergold_env.engine.state import GOAL_RULES, HAND_RULES
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.io import extras, fields
 
-_warned_of: set[tuple[str, int, Rules]] = set()
+_warned_of: set[tuple[str, int, Hashable]] = set()
 
 
 def agent_of(
@@ -24,17 +28,49 @@ def agent_of(
     rules = Rules.load(rules)
     with fields.within(model.name):
         agent = _build(model, players, rules, seed, device)
-    is_known = any(players == trained and _play_alike(rules, known) for trained, known in model.trained_for)
-    if not is_known and (model.name, players, rules) not in _warned_of:
-        _warned_of.add((model.name, players, rules))
-        game = f"{players} player{'s' * (players > 1)} under {rules.preset or 'these'} rules"
-        message = f"{model.name} was not trained for {game}: it plays legally, but may play badly."
-        warnings.warn(message, UntrainedRulesWarning, stacklevel=4)
+    if not any(players == trained and _play_alike(rules, known) for trained, known in model.trained_for):
+        _warn_once(model.name, players, rules, f"{rules.preset or 'these'} rules")
+    agent.on_rules = _Watch(
+        model.name, frozenset(_as_shown(*game) for game in [(players, rules), *model.trained_for]), rules.version
+    )
     return agent
 
 
-def _build(model: ModelFile, players: int, rules: Rules, seed: int | None, device: str) -> Agent:
+def _as_shown(players: int, rules: Rules) -> tuple[int, int, int]:
+    return (
+        OBSERVATION_SHAPES[rules.version].get(players, (0,))[0],
+        GOAL_RULES.index(rules.goal_rule),
+        HAND_RULES.index(rules.hand_rule),
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class _Watch:
+    """Warns when a model that was loaded for one game is asked about another, for which it was not trained."""
+
+    name: str
+    expected: frozenset[tuple[int, int, int]]
+    version: int
+
+    def __call__(self, planes: int, goal_rule: int, hand_rule: int) -> None:
+        if (planes, goal_rule, hand_rule) not in self.expected:
+            players = next(n for n, shape in OBSERVATION_SHAPES[self.version].items() if shape[0] == planes)
+            goals, hand = dict(enumerate(GOAL_RULES)).get(goal_rule), dict(enumerate(HAND_RULES)).get(hand_rule)
+            _warn_once(self.name, players, (goals, hand), f"goal_rule {goals} and hand_rule {hand}")
+
+
+def _warn_once(name: str, players: int, rules: Hashable, in_words: str) -> None:
+    if (name, players, rules) not in _warned_of:
+        _warned_of.add((name, players, rules))
+        game = f"{players} player{'s' * (players > 1)} under {in_words}"
+        message = f"{name} was not trained for {game}: it plays legally, but may play badly."
+        warnings.warn(message, UntrainedRulesWarning, stacklevel=5)
+
+
+def _build(model: ModelFile, players: int, rules: Rules, seed: int | None, device: str) -> LookaheadAgent:
     if model.kind in ("island", "own"):
+        if rules.version != model.observation:
+            raise ValueError(f"it reads observation layout {model.observation}, and these rules have {rules.version}")
         extras.require("train", f"a model of the kind {model.kind!r}", only="torch")
         from silvergold_agents.networks.loading import logits_of
 
@@ -42,7 +78,7 @@ def _build(model: ModelFile, players: int, rules: Rules, seed: int | None, devic
     require_cpu(device, "it plays without torch")
     if model.kind == "afterstate":
         return MasterAgent(_weights_of_shapes(model, afterstate.WEIGHT_SHAPES), rules, seed)
-    settings = PlacementSettings(**fields.keyed(model.settings, "settings", vars(PlacementSettings())))
+    settings = PlacementSettings.read(model.settings)
     weights = _weights_of_shapes(model, placement_numpy.weight_shapes(settings))
     return PolicyAgent(placement_numpy.PlacementForward(weights, rules, settings), rules, seed)
 

@@ -2,12 +2,13 @@
 
 import abc
 import hashlib
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from silvergold_agents.features.move_list import read_turn, workspace
-from silvergold_agents.interface import Advice, read_turns, refuse_empty_masks
+from silvergold_agents.interface import Advice, reader_for, refuse_empty_masks
 from silvergold_agents.outcomes import CHANCE, SCORE
 from silvergold_env.engine.jit.compiler import kernel, widened
 from silvergold_env.engine.turn import is_legal
@@ -63,6 +64,8 @@ class LookaheadAgent(abc.ABC):
         self._rules = Rules.load(rules)
         self._seed = read_seed(seed)
         self._deals_for_a_chance = deals_for_a_chance
+        self._reader = reader_for(self._rules, movers_only=True)
+        self.on_rules: Callable[[int, int, int], None] | None = None  # is told the planes and rules of each question
 
     @abc.abstractmethod
     def _rank(self, turn: Turn, top: int) -> np.ndarray:
@@ -72,6 +75,14 @@ class LookaheadAgent(abc.ABC):
     def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
         """(actions, OUTCOMES): the sums over the deals from `first` up to `last`."""
 
+    def _read_turns(self, observations: np.ndarray, masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        observations, masks = self._reader(observations, masks)
+        refuse_empty_masks(masks.any(axis=1))
+        if self.on_rules is not None:
+            for goal_rule, hand_rule in self._reader.rules_shown(observations):
+                self.on_rules(observations.shape[1], goal_rule, hand_rule)
+        return observations, masks
+
     def _read(self, planes: np.ndarray, mask: np.ndarray) -> Turn:
         root, moves = workspace()
         if not _read_legal_turn(planes, mask, card_table(self._rules), root, moves):
@@ -80,17 +91,15 @@ class LookaheadAgent(abc.ABC):
         return Turn(planes, mask, root, moves, np.uint64(int.from_bytes(digest, "big")))
 
     def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        observations, masks = read_turns(observations, masks)
-        refuse_empty_masks(masks.any(axis=1))
+        observations, masks = self._read_turns(observations, masks)
         turns = map(self._read, observations, masks)
         return np.array([self._rank(turn, 1)[0] for turn in turns], np.int64)
 
     def analyse(self, observation: np.ndarray, mask: np.ndarray, top: int = 3) -> list[Advice]:
-        """The best moves that the mask allows, best first. To judge one move, allow only that one."""
+        """The best moves that the mask allows, best first. To evaluate one move, allow only that one."""
         from scipy.optimize import isotonic_regression
 
-        observations, masks = read_turns(np.asarray(observation)[None], np.asarray(mask)[None])
-        refuse_empty_masks(masks.any(axis=1))
+        observations, masks = self._read_turns(np.asarray(observation)[None], np.asarray(mask)[None])
         turn = self._read(observations[0], masks[0])
         actions = self._rank(turn, fields.whole_number(top, "top", 1))
         # The deals that chose a move would flatter it, so its chance comes from others.
