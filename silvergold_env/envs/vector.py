@@ -34,6 +34,7 @@ class SilverGoldVectorEnv(IndependentCopies, VectorEnv):
         copy: If false, observations and masks are views of the batch's own arrays, which the next step overwrites.
         threads: The most threads that step the games. By default, one for each core that the process may use.
         max_episode_steps: The learner's moves after which a game is truncated, as by `TimeLimit`.
+        disable_env_checker: Taken as `make_vec` takes it in its other modes. There is no checker here to disable.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 2, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
@@ -54,6 +55,7 @@ class SilverGoldVectorEnv(IndependentCopies, VectorEnv):
         threads: int | None = None,
         mask_in_observation: bool = False,
         max_episode_steps: int | None = None,
+        disable_env_checker: bool | None = None,
         version: int | None = None,
     ) -> None:
         name = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode

@@ -109,7 +109,7 @@ def test_a_vector_wrapper_with_the_mask_in_the_observation(wrap, mode):
 
 
 def test_attributes_are_read_and_set_as_in_the_synchronous_vector():
-    for envs in both_vectors(render_mode="ansi"):
+    for envs in both_vectors(render_mode="ansi", disable_env_checker=True):
         envs.reset(seed=0)
         envs.set_attr("level", [2] * GAMES)
         envs.call("set_opponent", "random")
@@ -142,6 +142,8 @@ SINGLE_WRAPPERS = {
     "AddWhiteNoise": lambda env: wrappers.AddRenderObservation(wrappers.AddWhiteNoise(env, 0.01)),
     "ObstructView": lambda env: wrappers.AddRenderObservation(wrappers.ObstructView(env, 0.01, 32)),
     "TransformAction": lambda env: wrappers.TransformAction(env, int, None),
+    "TransformObservation": lambda env: wrappers.TransformObservation(env, np.sign, None),
+    "TransformReward": lambda env: wrappers.TransformReward(env, np.sign),
     "ClipReward": lambda env: wrappers.ClipReward(env, -1, 1),
     "NormalizeReward": wrappers.NormalizeReward,
     "Monitor": lambda env: Monitor(env, info_keywords=("score", "share")),
