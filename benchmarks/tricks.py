@@ -41,7 +41,7 @@ def step():
 """
 # The same moves again and again, so that choosing them is not in the time.
 _BATCH = """
-batch, moves = sg.GameBatch({games}, threads={threads}), []
+batch, moves = sg.GameBatch(1024), []
 for _ in range(100):
     batch.step(actions := batch.masks.argmax(axis=1))
     moves.append(actions)
@@ -80,16 +80,9 @@ TRICKS = {
         "compiled = machine_code(dispatcher, arguments)",
         "compiled = dispatcher",
     ),
-    "prefetch": Trick(
-        "1,000 steps of 1,024 games on one thread",
-        _LOOP.format(_BATCH.format(games=1024, threads=1), clock="process_time"),
-        "memory.py",
-        "_prefetch(start + np.uintp(offset))",
-        "pass",
-    ),
     "spinning": Trick(
         "1,000 steps of 1,024 games on every core",
-        _LOOP.format(_BATCH.format(games=1024, threads=None), clock="perf_counter"),
+        _LOOP.format(_BATCH, clock="perf_counter"),
         "thread_pool.py",
         "spins = self._may_spin",
         "spins = False",

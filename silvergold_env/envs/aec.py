@@ -89,15 +89,11 @@ class SilverGoldEnv(IndependentCopies, AECEnv):
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """The selected agent's observation, reward since it last moved, termination, truncation and info."""
-        _, agent = self.game, self.agent_selection
-        observation = self.observe(agent) if observe else None
-        return (
-            observation,
-            self._cumulative_rewards[agent],
-            self.terminations[agent],
-            self.truncations[agent],
-            self.infos[agent],
-        )
+        if self._game is None:
+            raise gymnasium.error.ResetNeeded("call reset() first")
+        agent = self.agent_selection
+        seen, reward = self.observe(agent) if observe else None, self._cumulative_rewards[agent]
+        return seen, reward, self.terminations[agent], self.truncations[agent], self.infos[agent]
 
     def observation_space(self, agent: str) -> spaces.Space:
         return self.observation_spaces[agent]
@@ -115,16 +111,20 @@ class SilverGoldEnv(IndependentCopies, AECEnv):
         self._steps += 1
         self.agents = self.possible_agents.copy()
         self.agent_selection = self.agents[self._game.to_move]
-        self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self._write_infos(self._game)
+        self._report(self._game, [0.0] * players)
         if self.render_mode == "human":
             self.render()
 
-    def _write_infos(self, game: Game) -> None:
-        self.infos = {agent: {"score": score} for agent, score in zip(self.agents, game.scores(), strict=True)}
+    def _report(self, game: Game, paid: list[float]) -> None:
+        """Make the rewards and the infos anew, since callers may keep the old ones."""
+        rewards, infos, scores = {}, {}, game.scores()
+        for agent, seat in self._seats.items():
+            rewards[agent], infos[agent] = paid[seat], {"score": scores[seat]}
+            self._cumulative_rewards[agent] += paid[seat]
+        self.rewards, self.infos = rewards, infos
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
         game, seat = self.game, self._seats[agent]
@@ -153,12 +153,9 @@ class SilverGoldEnv(IndependentCopies, AECEnv):
             self._warned = True
         if legal:
             self._last_cells = cells
-        agents, totals = self.agents, self._cumulative_rewards
-        totals[self.agent_selection] = 0.0
-        self.rewards = dict(zip(agents, game._rewards.tolist(), strict=False))
-        for agent, reward in self.rewards.items():
-            totals[agent] += reward
-        self._write_infos(game)
+        agents = self.agents
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        self._report(game, game._rewards.tolist())
         if game.is_over or not legal:
             self._ended = True
             self.terminations = dict.fromkeys(agents, True)
@@ -185,9 +182,8 @@ class _AgentIterable(Iterable[str]):
         env, steps, left = self._env, -1, self._max_iter
         while env.agents and left > 0:
             if env._steps == steps:
-                raise AssertionError(
-                    "call step() or reset() in each round of a loop over agent_iter()"
-                )  # PettingZoo's type
+                # PettingZoo's own wrapper raises this type.
+                raise AssertionError("call step() or reset() in each round of a loop over agent_iter()")
             steps, left = env._steps, left - 1
             yield env.agent_selection
 

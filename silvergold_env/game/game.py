@@ -22,6 +22,7 @@ from silvergold_env.engine.state import (
 )
 from silvergold_env.game import positions, words
 from silvergold_env.game.actions import decode_action, read_action
+from silvergold_env.game.copying import IndependentCopies
 from silvergold_env.game.lookup_tables import card_table, setup_tables
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.game.seeds import read_seed
@@ -44,7 +45,7 @@ class _Room(threading.local):
 _room = _Room()
 
 
-class Game:
+class Game(IndependentCopies):
     """A game of Silver & Gold. The same players, rules and seed always give the same deal.
 
     Args:
@@ -184,7 +185,7 @@ class Game:
 
     def clone(self) -> Self:
         """An independent copy."""
-        if len(vars(self)) > len(_OWN_FIELDS):
+        if type(self) is not Game:  # a subclass may have added attributes
             return copy.deepcopy(self)
         return self._of_bytes(self._bytes, self._rules, self._names)
 
@@ -224,9 +225,6 @@ class Game:
         if not positions.could_occur(record[0], rules) or not np.array_equal(game.observe(0), planes):
             raise ValueError("no game under these rules gives this observation")
         return game
-
-    def __copy__(self) -> Self:
-        return self.clone()
 
     def __reduce__(self) -> tuple[Any, ...]:
         added = {key: value for key, value in vars(self).items() if key not in _OWN_FIELDS}  # by a subclass or a user

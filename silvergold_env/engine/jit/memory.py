@@ -1,4 +1,4 @@
-"""Memory for kernels: arrays on the stack, arrays that start on a cache line, and prefetching."""
+"""Memory for kernels: arrays on the stack, and arrays that start on a cache line."""
 
 from typing import Any
 
@@ -11,21 +11,6 @@ from numba.extending import intrinsic
 from silvergold_env.engine.jit.compiler import routine, widened
 
 CACHE_LINE = 64
-_FOR_WRITING, _INTO_OUTER_CACHE, _DATA = 1, 2, 1
-
-
-@intrinsic
-def _prefetch(typing: Any, address: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(
-            function, [builder.inttoptr(args[0], pointer), *map(word, (_FOR_WRITING, _INTO_OUTER_CACHE, _DATA))]
-        )
-        return context.get_dummy_value()
-
-    return types.void(types.uintp), generate
 
 
 @intrinsic(prefer_literal=True)
@@ -48,14 +33,6 @@ def scratch(typing: Any, length: Any, dtype: Any) -> Any:
         return array._getvalue()
 
     return array_type(length, dtype), generate
-
-
-@routine
-def prefetch_row(array: np.ndarray, row: int) -> None:
-    """A hint that `array[row]` is written soon. It touches nothing, so the row may lie past the end."""
-    start = array.ctypes.data + np.uintp(row * array.strides[0])
-    for offset in range(0, array.strides[0], CACHE_LINE):
-        _prefetch(start + np.uintp(offset))
 
 
 @routine

@@ -7,7 +7,7 @@ import numpy as np
 from silvergold_env.engine.compiled_policies import ANY_MOVE, any_move, greedy_move
 from silvergold_env.engine.deal import deal
 from silvergold_env.engine.jit.compiler import inlined, kernel, lean_kernel, routine, widened
-from silvergold_env.engine.jit.memory import prefetch_row, scratch
+from silvergold_env.engine.jit.memory import scratch
 from silvergold_env.engine.jit.work_sharing import NO_ROUND, PARTS, claim, first_round, next_round, part_in_turn
 from silvergold_env.engine.masks import write_mask
 from silvergold_env.engine.observation.versions import write_observation
@@ -134,20 +134,14 @@ def step_games(
                     for seat in range(rewards.shape[1]):
                         rewards[index, seat] = 0.0
                     continue
-                may_show = shown[index] != game.to_move or game.players == 1
-                if may_show:
-                    prefetch_row(observations, index)
                 legal = action == BY_POLICY or is_legal(game, cards[0], action)
                 if action == BY_POLICY:
                     action = _policy_move(game, cards[0], compiled_policy, luck[index])
-                prefetch_row(games, index + 1)
                 if legal:
                     play_for_rewards(game, cards[0], action, reward, rewards[index])
                 else:
                     pay_forfeit(game, rewards[index])
                     orders[FORFEITER] = index
-                if may_show:
-                    prefetch_row(masks, index)
                 done[index] = is_over(game) or not legal
                 if done[index]:
                     for seat in range(game.players):
