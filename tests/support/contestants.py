@@ -5,6 +5,7 @@ import functools
 import os
 from pathlib import Path
 
+import numba
 import numpy as np
 
 import silvergold_agents
@@ -50,7 +51,8 @@ class Endless(First):
 
 class OneThread(First):
     def act(self, observations, masks):
-        assert os.environ["OMP_NUM_THREADS"] == os.environ["OPENBLAS_NUM_THREADS"] == "1"
+        variables = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"
+        assert {os.environ[name] for name in variables} == {"1"} and numba.get_num_threads() == 1
         return super().act(observations, masks)
 
 
@@ -100,3 +102,12 @@ def cannot_be_built(**options):
 class Fractional(First):
     def act(self, observations, masks):
         return masks.argmax(axis=1) + 0.5
+
+
+class Miscounts(First):
+    def act(self, observations, masks):
+        return masks.reshape(7, 7)
+
+
+def refuses(**options):
+    raise ValueError("not today")

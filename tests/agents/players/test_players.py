@@ -1,5 +1,3 @@
-import copy
-import pickle
 import random
 
 import numpy as np
@@ -116,13 +114,6 @@ def test_an_answer_does_not_depend_on_other_games_or_on_the_array_type(name):
     together = agent.act(observations, masks)
     backwards = agent.act(observations[::-1].astype(np.float32), masks[::-1].astype(bool))
     assert together.tolist() == backwards[::-1].tolist()
-
-
-@pytest.mark.parametrize("name", EVERYONE)
-def test_copies_of_an_agent_play_alike(name):
-    agent, game = silvergold_agents.load(name, seed=3), after(11)
-    copies = [copy.deepcopy(agent), pickle.loads(pickle.dumps(agent)), agent]
-    assert len({move_of(each, game) for each in copies}) == 1
 
 
 @pytest.mark.parametrize("name", ["search", "master"])

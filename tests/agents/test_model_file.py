@@ -11,7 +11,7 @@ import safetensors.numpy
 
 import silvergold_agents
 import silvergold_env as sg
-from silvergold_agents import UntrainedRulesWarning
+from silvergold_agents import UntrainedRulesWarning, model_file
 from silvergold_agents.arena import play_deals, play_match, shares
 from silvergold_agents.model_file import read_tensors, write_tensors
 from silvergold_agents.players.master import MasterAgent
@@ -148,3 +148,42 @@ def test_a_fault_in_a_users_module_or_factory_is_one_message_with_its_place(tmp_
         silvergold_agents.load("faulty_module:make")
     with pytest.raises(ValueError, match=r"raised KeyError\('no weights'\) \(.*contestants.py"):
         silvergold_agents.load("contestants:cannot_be_built")
+
+
+def test_a_header_beyond_the_limits_on_typed_files_is_read_back(tmp_path):
+    header = {"format": 1, "many": [0] * 4_200_000, "deep": json.loads("[" * 40 + "]" * 40), "text": "\ud800é"}
+    write_tensors(path := tmp_path / "large", {"scalar": np.float32(2), "turned": np.eye(3, 2).T}, header)
+    tensors, found = read_tensors(path, 1)
+    assert found == header and tensors["scalar"].shape == () and (tensors["turned"] == np.eye(2, 3)).all()
+
+
+def test_what_could_not_be_read_is_not_written(tmp_path, monkeypatch):
+    ppo, path = model_of("ppo"), tmp_path / "model.safetensors"
+    ppo.save(path)
+    for change, cause in [
+        ({"weights": {"shortcut": np.array([np.inf])}}, "not finite"),
+        ({"weights": {"shortcut": np.array([1j], np.complex64)}}, "cannot hold the array"),
+        ({"trained_for": []}, "trained_for must have"),
+        ({"kind": "other"}, "unknown kind"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            dataclasses.replace(ppo, **change).save(path)
+    with monkeypatch.context() as patch, pytest.raises(ValueError, match="header is too large"):
+        patch.setattr(model_file, "_LONGEST_HEADER", 1000)
+        ppo.save(path)
+    assert model_of(str(path)).weights.keys() == ppo.weights.keys()
+
+
+@pytest.mark.slow
+def test_the_longest_header_that_is_written_is_the_longest_that_safetensors_reads(tmp_path):
+    write_tensors(path := tmp_path / "large", {}, {"format": 1, "text": "x" * 99_999_900})
+    with pytest.raises(ValueError, match="too large"):
+        write_tensors(path, {}, {"format": 1, "text": "x" * 100_000_000})
+    assert len(read_tensors(path, 1)[1]["text"]) == 99_999_900
+
+
+@pytest.mark.parametrize("name", ["heuristic", "ppo", "master", "contestants:needs_a_small_seed"])
+def test_an_agent_without_torch_takes_only_the_processor(name):
+    assert isinstance(silvergold_agents.load(name, device="auto"), silvergold_agents.Agent)
+    with pytest.raises(ValueError, match="device must be cpu or auto, not 'cuda'"):
+        silvergold_agents.load(name, device="cuda")

@@ -9,6 +9,7 @@ import silvergold_env as sg
 from contestants import DiesOnce
 from silvergold_agents.arena import AgentError, cluster, play_match
 from silvergold_agents.networks.placement import PlacementNetwork
+from silvergold_agents.references import users_traceback
 from silvergold_training.sb3.policies import model_file
 
 AGENTS = ["greedy", "random", "heuristic"]
@@ -75,19 +76,27 @@ def test_an_agents_error_comes_back_from_a_worker(elsewhere):
     assert any(str(seed) in str(raised.value) for seed in sg.evaluation_seeds(4))
 
 
+def test_a_users_traceback_comes_back_from_a_cluster(scheduler):
+    with pytest.raises(AgentError) as raised:
+        play_match(["random", "contestants:Miscounts"], 8, scheduler=scheduler)
+    assert "masks.reshape(7, 7)" in users_traceback(raised.value)
+
+
 def test_an_error_does_not_wait_for_the_other_workers():
     before = set(multiprocessing.active_children())
-    with pytest.raises(AgentError, match="KeyError"):
+    with pytest.raises(AgentError, match="KeyError") as raised:
         play_match(["contestants:Endless", "contestants:Raises"], 1, players=1, workers=2)
     assert set(multiprocessing.active_children()) <= before
+    assert 'raise KeyError("no idea")' in users_traceback(raised.value)
 
 
 def test_pool_workers_have_one_thread_and_the_parent_keeps_its_settings(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "7")
     monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
     before = dict(os.environ)
-    play_match(["contestants:OneThread"], 4, workers=2)
-    assert dict(os.environ) == before
+    seen = []  # Numba raises at any compile that finds its variable changed
+    play_match(["contestants:OneThread"], 4, workers=2, progress=lambda *_: seen.append(dict(os.environ)))
+    assert all(each == before for each in [*seen, dict(os.environ)])
 
 
 @pytest.mark.slow
