@@ -126,11 +126,4 @@ def _start_worker(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.stdout = sys.stderr  # what a job prints must not mix with the parent's results
     threading.Thread(target=end_with_parent, daemon=True).start()
-    # Numba raises if this variable changes once its threads have started, so the parent must not touch it.
-    try:
-        numba.threading_layer()
-    except ValueError:
-        os.environ["NUMBA_NUM_THREADS"] = "1"
-        numba.config.reload_config()
-    else:
-        numba.set_num_threads(1)
+    numba.set_num_threads(1)  # not by NUMBA_NUM_THREADS: Numba raises if that changes once its threads have started
