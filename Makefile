@@ -5,7 +5,7 @@ BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST := pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: train play test lint speed test-all test-bounds test-oldest
+.PHONY: train play test lint speed test-all test-bounds test-oldest browser
 
 train: $(VENV)/.train
 	$(BIN)/silvergold train $(ARGS)
@@ -13,7 +13,7 @@ train: $(VENV)/.train
 play: $(VENV)/.play
 	$(BIN)/silvergold play $(ARGS)
 
-test: $(VENV)/.dev $(VENV)/.browser
+test: $(VENV)/.dev browser
 	$(BIN)/$(PYTEST) $(ARGS)
 
 lint: $(VENV)/.dev
@@ -21,10 +21,10 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-test-all: lint $(VENV)/.dev $(VENV)/.browser $(VENV)/.libraries
+test-all: lint $(VENV)/.dev browser $(VENV)/.libraries
 	$(BIN)/$(PYTEST) -m "" $(ARGS)
 
-test-bounds: $(VENV)/.dev $(VENV)/.browser
+test-bounds: $(VENV)/.dev browser
 	NUMBA_BOUNDSCHECK=1 $(BIN)/$(PYTEST) $(ARGS)
 
 # Each "name>=version" of setup.cfg, at exactly that version.
@@ -33,6 +33,7 @@ test-oldest:
 	$(PYTHON) -m venv $(VENV)
 	sed -n 's/^ *\([a-z0-9-]*\)>=\([0-9.]*\).*/\1==\2/p' setup.cfg > $(VENV)/oldest.txt
 	$(BIN)/python -m pip install --quiet --constraint $(VENV)/oldest.txt --editable ".[dev]"
+	$(BIN)/python tests/support/chromium.py
 	$(BIN)/$(PYTEST) $(ARGS)
 
 speed: $(VENV)/.dev
@@ -46,11 +47,10 @@ $(VENV)/.train $(VENV)/.play $(VENV)/.dev: $(VENV)/.%: setup.cfg constraints.txt
 	$(INSTALL) --editable ".[$*]"
 	touch $@
 
-# The browser tests use the system's Chromium, or else one that Playwright fetches.
-$(VENV)/.browser: | $(VENV)/.dev
-	command -v "$${CHROMIUM:-chromium}" || command -v chromium-browser || $(BIN)/playwright install chromium
-	touch $@
+# Finds Chromium, or installs it. If neither works this still succeeds, and the tests say what they left out.
+browser: $(VENV)/.dev
+	$(BIN)/python tests/support/chromium.py
 
 $(VENV)/.libraries: constraints.txt | $(VENV)/.dev
-	$(INSTALL) tianshou torchrl
+	$(INSTALL) rliable tianshou torchrl
 	touch $@

@@ -1,0 +1,26 @@
+"""Without a browser the other tests still run, and the end says which were left out. Under CI those fail."""
+
+import os
+
+import pytest
+
+import chromium
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    if not item.get_closest_marker("browser"):
+        return
+    if path := chromium.found():
+        os.environ["CHROMIUM"] = path
+    elif os.environ.get("CI", "").lower() in ("", "0", "false"):
+        pytest.skip(chromium.ADVICE)
+    else:
+        pytest.fail(chromium.ADVICE, pytrace=False)
+
+
+def pytest_terminal_summary(terminalreporter):
+    reports = [report for kind in ("skipped", "error") for report in terminalreporter.stats.get(kind, ())]
+    if left_out := sorted(report.nodeid for report in reports if chromium.ADVICE in report.longreprtext):
+        terminalreporter.section(f"left out for want of a browser: {len(left_out)}", yellow=True)
+        terminalreporter.line("\n".join([*left_out, chromium.ADVICE]))
