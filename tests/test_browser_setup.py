@@ -60,6 +60,7 @@ def test_where_no_browser_can_be_had_the_set_up_says_so_and_succeeds(set_up):
 
 
 @with_a_shell
+@pytest.mark.slow
 @pytest.mark.browser
 def test_the_systems_package_comes_before_a_download(set_up, tmp_path):
     real = f'PATH={shlex.quote(os.environ["PATH"])} exec {shlex.quote(chromium.found())} "$@"'

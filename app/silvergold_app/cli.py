@@ -8,7 +8,9 @@ from typing import Annotated, Any
 import typer
 
 import silvergold_env
+from silvergold_agents.references import users_traceback
 from silvergold_app.commands import arena, benchmark, play, replay, train
+from silvergold_env.io.pipes import outlive_readers
 
 USER_MISTAKE = 2
 
@@ -40,11 +42,14 @@ def _one_line(message: Any, *place: Any, **more: Any) -> str:
 
 def main() -> None:
     warnings.formatwarning = _one_line
+    outlive_readers()
+    if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
+        sys.stdin.reconfigure(encoding="utf-8", errors="replace")  # Windows would read a pipe in its code page
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a pipe on Windows may not take every character
     try:
         app(prog_name="silvergold")
     except (ValueError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(users_traceback(error) or "", f"error: {error}", sep="", file=sys.stderr)
         sys.exit(USER_MISTAKE)
