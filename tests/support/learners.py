@@ -57,3 +57,13 @@ def deadly(trial):
 
 def typed(trial, rate=0.1, layers=2, shared=False, label="x", **others):
     pass
+
+
+def logger(trial):
+    """In each of 256 updates it logs a tensor, and halfway one value that is not finite."""
+    for update in range(1, 257):
+        trial.count(trial.steps // 256)
+        trial.log(update=torch.tensor([float(update)], requires_grad=True))
+        if update == 128:
+            trial.log(**{"=$loss": np.float32("nan")})
+    return _agent("greedy", trial)

@@ -280,6 +280,7 @@ def test_the_command_redoes_an_edited_algorithm_and_its_status_tells_of_a_failur
         source = f"from silvergold_training.benchmark import *\ndef learn(trial):\n raise {error}\n"
         (tmp_path / "mine.py").write_text(source)
         result = command(tmp_path, "my config.yaml", "--workers=1")
+        assert ('mine.py", line 3, in learn' in result.stderr) == (ending == "failed")
         assert result.returncode == status and f"1/1 mine:learn on vs-greedy-v0, seed 0: {ending}" in result.stderr
 
 

@@ -12,6 +12,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from silvergold_app.printing import grid, interval, results_console
 from silvergold_env.engine.jit.cores import usable_cores
+from silvergold_env.io import fields
 
 if TYPE_CHECKING:
     from silvergold_training.benchmark import BenchmarkConfig, Result
@@ -30,23 +31,41 @@ def benchmark(
     evaluate: Annotated[
         str | None, typer.Option(metavar="AGENT", help="Train nothing, and measure this agent on the config's tasks.")
     ] = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, such as seeds=3 or ppo.learning_rate=1e-3."),
+    ] = None,
+    shard: Annotated[
+        str | None, typer.Option(metavar="I/N", help="Do the I-th of N parts of the runs, and write no report.")
+    ] = None,
 ) -> None:
     """Compare learning algorithms on fixed tasks, and write a report with intervals. Finished runs are kept."""
     from silvergold_training.benchmark import BenchmarkConfig, report_tables, run_benchmark
+    from silvergold_training.benchmark.runner import default_folder
+    from silvergold_training.run.config import read_assignments
 
+    settings = BenchmarkConfig.load(config)
+    with fields.within("--set"):
+        settings = settings.changed(read_assignments(assignments or []))
     if evaluate is not None:
-        if (out, workers, scheduler) != (None, None, None):
+        if (out, workers, scheduler, shard) != (None, None, None, None):
             raise ValueError(
-                "--evaluate plays in this process and only prints: leave out --out, --workers and --scheduler"
+                "--evaluate plays in this process and only prints: leave out --out, --workers, --scheduler and --shard"
             )
-        return _evaluate(evaluate, BenchmarkConfig.load(config))
+        return _evaluate(evaluate, settings)
     if workers is None:
         workers = usable_cores() if scheduler is None else 1
+    out = out or default_folder(config)
     with contextlib.redirect_stdout(sys.stderr), _progress() as progress:  # algorithms may print
-        results = run_benchmark(config, out, workers=workers, scheduler=scheduler, progress=progress)
-    heading, *rows = report_tables.summary(results)
-    results_console().print(grid(heading, rows, names=1))
-    print("", *report_tables.notes(results), f"Report: {results.folder / 'report.html'}", sep="\n")
+        results = run_benchmark(settings, out, workers=workers, scheduler=scheduler, progress=progress, shard=shard)
+    if shard is None:
+        heading, *rows = report_tables.summary(results)
+        results_console().print(grid(heading, rows, names=1))
+        print("", *report_tables.notes(results), f"Report: {results.folder / 'report.html'}", sep="\n")
+    else:
+        kept = len(results.runs) - len(results.failed)
+        print(f"Runs kept in {results.folder}: {kept} of this shard's {len(results.runs)}.")
+        print("When every shard has ended, the same command without --shard writes the report.")
     if results.failed:
         raise typer.Exit(SOME_RUNS_FAILED)
 
@@ -65,11 +84,12 @@ def _evaluate(agent: str, config: "BenchmarkConfig") -> None:
 
 @contextlib.contextmanager
 def _progress() -> Iterator[Callable[[int, int, "Result | None"], None]]:
-    """A line for each run, and on a terminal a bar."""
+    """A line for each run, each distinct traceback once, and on a terminal a bar."""
     console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Runs", total=None)
+        tracebacks = {""}
 
         def show(done: int, total: int, run: "Result | None") -> None:
             bar.update(task, completed=done, total=total)
@@ -80,5 +100,8 @@ def _progress() -> Iterator[Callable[[int, int, "Result | None"], None]]:
                     f"{run.status}. {run.message}" if run.result is None else f"{run.result:.2f} in {run.seconds:.0f} s"
                 )
                 console.print(f"{done}/{total} {run.algorithm} on {run.task}, seed {run.seed}: {ending}")
+                if run.traceback not in tracebacks:
+                    tracebacks.add(run.traceback)
+                    console.print(run.traceback, end="")
 
         yield show

@@ -14,6 +14,7 @@ from silvergold_training.settings import Checked, find_config, one_of, real, set
 
 FORMAT = 1
 ROLLOUT = 2048  # a scaled budget is a multiple of this, so that usual rollouts end on it
+_EVERY_ROW = "algorithms"
 _MOST_SEEDS = 1000
 _LAST_SEED = 2**32 - 1  # NumPy's global generator takes no more
 
@@ -68,7 +69,15 @@ def _seeds(value: Any, key: str) -> tuple[int, ...]:
 
 @dataclasses.dataclass(frozen=True)
 class BenchmarkConfig(Checked):
-    """Every algorithm is run on every task with every seed."""
+    """Every algorithm is run on every task with every seed.
+
+    Attributes:
+        algorithms: Each is a name, `module:function`, or a mapping with `algorithm`, perhaps a `name`, and settings.
+        tasks: Names, or `Task` objects.
+        seeds: How many, counting from 0; or a list of them.
+        scale: Multiplies each task's budget of steps.
+        purpose: The deals that measure the final models: `report`, or `tuning` while you choose settings.
+    """
 
     algorithms: tuple[AlgorithmEntry, ...] = setting(("ppo", "a2c", "dqn", "mlp-ppo"), _entries)
     tasks: tuple[Task, ...] = setting(("solo-v0", "vs-heuristic-v0", "outcome-v0"), _tasks)
@@ -77,12 +86,27 @@ class BenchmarkConfig(Checked):
     purpose: str = setting("report", one_of("report", "tuning"))
 
     def budget(self, task: Task) -> int:
+        """The steps of one run."""
         return math.ceil(task.steps * self.scale / ROLLOUT) * ROLLOUT
 
     def to_dict(self) -> dict[str, Any]:
         entries = [{"name": label, "algorithm": name, **settings} for label, name, settings in self.algorithms]
         lists = {"algorithms": entries, "tasks": [task.name for task in self.tasks], "seeds": list(self.seeds)}
         return {"format": FORMAT, **vars(self), **lists}
+
+    def changed(self, settings: Mapping[str, Any]) -> "BenchmarkConfig":
+        """A copy with other settings. `ppo.epochs` is a setting of the row `ppo`, and `algorithms.device` of all."""
+        own = fields.keyed({key: value for key, value in settings.items() if "." not in key}, "a config", vars(self))
+        config = dataclasses.replace(self, **own)
+        entries = {entry.label: entry for entry in config.algorithms}
+        for dotted, value in settings.items():
+            if "." in dotted:
+                row, _, key = dotted.rpartition(".")
+                row = row if row in entries else fields.choice(row, "row", [*entries, _EVERY_ROW])
+                for label in [row] if row in entries else entries:
+                    kept = {name: old for name, old in entries[label].settings.items() if not fields.match(name, [key])}
+                    entries[label] = entries[label]._replace(settings=kept | {key: value})
+        return dataclasses.replace(config, algorithms=tuple(entries.values()))
 
     @classmethod
     def load(cls, config: "BenchmarkLike") -> "BenchmarkConfig":

@@ -83,6 +83,27 @@ def _curves(results: Results, clock: str) -> Figure:
     return figure
 
 
+def _metrics(results: Results) -> Figure:
+    tasks, names = results.config.tasks, results.metric_names
+    labels = list(dict.fromkeys(run.algorithm for run in results.runs if run.metrics))
+    figure = Figure(
+        figsize=(max(3.3 * len(tasks), 6), 2.2 * len(names) + 0.5 + 0.3 * math.ceil(len(labels) / _COLUMNS))
+    )
+    grid = figure.subplots(len(names), len(tasks), sharex="col", squeeze=False)
+    for (row, column), axes in np.ndenumerate(grid):
+        for label in labels:
+            for run in results.cell(label, tasks[column].name):
+                if points := run.metrics.get(names[row]):
+                    steps, values = np.array([[at["steps"], at["value"]] for at in points], float).T
+                    axes.plot(steps, values, **_style(results, label), markevery=8, linewidth=1, alpha=0.8)
+        axes.set(title="" if row else tasks[column].name, ylabel="" if column else names[row])
+        axes.set(xlabel="steps" if row == len(names) - 1 else "")
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.xaxis.set_major_locator(MaxNLocator(5))
+    _legend(figure, results, labels)
+    return figure
+
+
 def _intervals(rows: Sequence[tuple[str, Estimate, Mapping[str, Any]]], meaning: str, level: float) -> Figure:
     figure = Figure(figsize=(6.5, 0.9 + 0.36 * len(rows)))
     axes = figure.add_subplot()
@@ -131,3 +152,5 @@ def drawings(results: Results) -> Iterator[Drawing]:
     if len(pooled) > 1:
         caption = "The probability that a run of one algorithm beats a run of another, on a task picked at random."
         yield Drawing("improvement", caption, _improvements(results))
+    if results.metric_names:
+        yield Drawing("metrics", "What the algorithms logged, with a line for each seed.", _metrics(results))

@@ -14,6 +14,7 @@ import numpy as np
 
 from silvergold_agents import Agent
 from silvergold_agents.references import describe_exception
+from silvergold_training.benchmark.clock import warm_up
 from silvergold_training.benchmark.measure import measure
 from silvergold_training.benchmark.resolution import Algorithm
 from silvergold_training.benchmark.tasks import Task
@@ -22,7 +23,8 @@ from silvergold_training.run.provenance import machine, versions
 
 FINISHED, SKIPPED, FAILED = STATUSES = "finished", "skipped", "failed"
 
-_one_at_a_time = threading.Lock()  # the generators are the process's, and a Dask worker may have several threads
+# A Dask worker may have several threads, and they share the generators and any module that is half imported.
+_one_at_a_time = threading.Lock()
 
 
 @contextlib.contextmanager
@@ -32,7 +34,7 @@ def _seeded(seed: int) -> Iterator[None]:
 
     from silvergold_training.run.torch_state import own_torch_state
 
-    with _one_at_a_time, own_torch_state(threads=1), contextlib.ExitStack() as stack:
+    with own_torch_state(threads=1), contextlib.ExitStack() as stack:
         stack.callback(random.setstate, random.getstate())
         stack.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
         for seed_generator in (random.seed, np.random.seed, torch.manual_seed):
@@ -60,9 +62,11 @@ class Job:
     def run(self) -> dict[str, Any]:
         """The run's outcome, as JSON holds it. Whatever the algorithm raises is an outcome too."""
         try:
-            learn = self.algorithm.load()  # first, since an import takes time and may draw on the generators
-            with _seeded(self.seed):
-                outcome = self._train_and_measure(learn)
+            with _one_at_a_time:
+                learn = self.algorithm.load()  # first, since an import takes time and may draw on the generators
+                warm_up()
+                with _seeded(self.seed):
+                    outcome = self._train_and_measure(learn)
         except Unsupported as reason:
             outcome = {"status": SKIPPED, "message": str(reason)}
         except (Exception, SystemExit) as error:
@@ -75,8 +79,10 @@ class Job:
 
     def _train_and_measure(self, learn: Callable[[Trial], Agent]) -> dict[str, Any]:
         trial = Trial(self.task, self.steps, self.seed)
-        agent = learn(trial)
+        with trial._clock.paused_by_numba():
+            agent = learn(trial)
         curve = trial._finish(agent)
         figures = vars(measure(agent, self.task, self.task.deals, self.purpose))
         spent = {"steps": trial.used, "seconds": curve[-1]["seconds"]}
-        return {"status": FINISHED, **spent, **{key: each.value for key, each in figures.items()}, "curve": curve}
+        logged = {"curve": curve, "metrics": trial._metrics.points()}
+        return {"status": FINISHED, **spent, **{key: each.value for key, each in figures.items()}, **logged}

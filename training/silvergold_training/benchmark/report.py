@@ -15,7 +15,7 @@ from silvergold_training.benchmark import figures, report_tables
 from silvergold_training.benchmark.results import Results
 
 RECORD_FORMAT = 1
-_FIGURE_FILES = ("curves-by-steps", "curves-by-seconds", "interquartile-mean", "profiles", "improvement")
+_FIGURE_FILES = ("curves-by-steps", "curves-by-seconds", "interquartile-mean", "profiles", "improvement", "metrics")
 _PAGE_STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; color: #1c1c1c; }
 div, pre { overflow-x: auto; }
@@ -30,7 +30,8 @@ img { max-width: 100%; }
 _METHOD = (
     "A run's result is the mean score margin of its final model's most likely moves (alone: its score), on a scale "
     "where random-v0 has 0 and heuristic-v0 has 1. A task's column is the mean over seeds, with a 95% t interval. IQM "
-    "is the interquartile mean of the runs of all tasks, with a 95% interval from a bootstrap of the seeds within each."
+    "is the interquartile mean of the runs of all tasks, with a 95% t interval from a jackknife of the seeds. "
+    "rliable's IQM trims whole runs only, and takes its interval from a bootstrap of the seeds within each task."
 )
 
 

@@ -45,8 +45,10 @@ def by_task(results: Results, figure: str) -> list[list[str]]:
 
 def summary(results: Results) -> Rows:
     heading, *rows = by_task(results, "result")
-    means = {label: _shown(mean) for label, mean in results.interquartile_means().items()}
-    return [[*heading, "IQM"], *([*row, means.get(row[0], "incomplete")] for row in rows)]
+    pooled = {"IQM": results.interquartile_means(), "rliable's IQM": results.rliable_interquartile_means()}
+    for row in rows:
+        row += [_shown(means[row[0]]) if row[0] in means else "incomplete" for means in pooled.values()]
+    return [[*heading, *pooled], *rows]
 
 
 def improvements(results: Results) -> Rows:
@@ -60,7 +62,7 @@ def notes(results: Results) -> list[str]:
     if seeds < statistics.LEAST_SEEDS:
         lines.append(f"Too few seeds for intervals: there {'is 1' if seeds == 1 else f'are {seeds}'}, and they need 3.")
     elif seeds < 10:
-        lines.append(f"With {seeds} seeds, the bootstrap's intervals are somewhat too narrow.")
+        lines.append(f"With {seeds} seeds, the intervals of rliable's IQM, profiles and improvements are too narrow.")
     if config.scale != 1:
         lines.append(f"Budgets are scaled by {config.scale:g}, so these are not the tasks' standard results.")
     if config.purpose != "report":
@@ -96,10 +98,11 @@ def as_csv(results: Results) -> str:
             return f"'{value}" if value.startswith(tuple("=+-@\t\r")) else value  # a spreadsheet would run it
         return f"{value:.6g}" if isinstance(value, float) else value
 
-    text = io.StringIO()
+    text, names = io.StringIO(), results.metric_names
     table = csv.writer(text, lineterminator="\n")
-    table.writerow([*_RUN_COLUMNS, "scale", "purpose"])
+    table.writerow([*_RUN_COLUMNS, "scale", "purpose", *(f"last {name}" for name in names)])
     for run in results.runs:
         row = [*(getattr(run, column) for column in _RUN_COLUMNS), results.config.scale, results.config.purpose]
+        row += [run.metrics[name][-1]["value"] if name in run.metrics else None for name in names]
         table.writerow(map(written, row))
     return text.getvalue()

@@ -3,26 +3,22 @@
 import contextlib
 import dataclasses
 import functools
-import hashlib
 import inspect
 import json
 import sys
 from collections.abc import Callable, Mapping
 from importlib import metadata
-from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from silvergold_agents.references import import_named
 from silvergold_env.io import fields
+from silvergold_training.benchmark.source_digest import digest_for
 
 ENTRY_POINT_GROUP = "silvergold.algorithms"
 _OURS = {
     name: f"silvergold_training.benchmark.algorithms:{name.replace('-', '_')}"
     for name in ("ppo", "a2c", "dqn", "mlp-ppo")
 }
-
-_first_seen: dict[str, tuple[object, str]] = {}
 
 
 def reference_of(name: Any) -> str:
@@ -86,32 +82,11 @@ class Algorithm:
             raise ValueError(f"its settings are stored as JSON, so give numbers, text and lists ({error})") from None
         plain = bool | int | float | str | None
         defaults = {key: repr(value) for key, value in named.items() if key not in given and isinstance(value, plain)}
-        return cls(reference, settings, defaults, _code_of(reference, function))
+        return cls(reference, settings, defaults, digest_for(reference, function))
 
     def load(self) -> Callable[..., Any]:
         """The function, in the process that will run it."""
         function = import_named(self.reference)
-        if self.code and _code_of(self.reference, function) != self.code:
-            raise ValueError(f"this worker has another version of {self.reference} than the client")
+        if self.code and digest_for(self.reference, function) != self.code:
+            raise ValueError(f"this worker has another version of {self.reference} or of Silver & Gold than the client")
         return functools.partial(function, **self.settings)
-
-
-def _code_of(reference: str, function: Callable[..., Any]) -> str:
-    """A digest of the files that name and define a function, or "" if it has none, as in a notebook."""
-    modules = {sys.modules[reference.partition(":")[0]], inspect.getmodule(function)}
-    if reference in _OURS.values():
-        modules.add(sys.modules[f"{__package__}.dqn"])
-    digests = [_digest_of(module) for module in modules if module and getattr(module, "__file__", None)]
-    is_typed_in = reference.startswith("__main__:") and not hasattr(sys.modules["__main__"], "__file__")
-    return "" if is_typed_in else "".join(sorted(digests))
-
-
-def _digest_of(module: ModuleType) -> str:
-    """Python imports a module once, so after an edit the file no longer says what would run."""
-    source = Path(module.__file__ or "").read_bytes().replace(b"\r\n", b"\n")
-    digest = hashlib.sha256(source).hexdigest()[:16]
-    spec, first = _first_seen.get(module.__name__, (None, digest))
-    if spec is module.__spec__ and first != digest:  # reloading a module gives it a new spec
-        raise ValueError(f"{module.__file__} has changed since it was imported: reload it, or restart this process")
-    _first_seen[module.__name__] = module.__spec__, digest
-    return digest

@@ -12,7 +12,8 @@ from silvergold_agents.arena import Estimate
 from silvergold_env.io import fields
 from silvergold_training.benchmark.config import BenchmarkConfig
 from silvergold_training.benchmark.job import FAILED, FINISHED, SKIPPED, STATUSES
-from silvergold_training.benchmark.statistics import estimate, improvement, interquartile_mean
+from silvergold_training.benchmark.metrics import Metrics, check_stored_metrics
+from silvergold_training.benchmark.statistics import estimate, improvement, interquartile_mean_interval, trimmed_mean
 
 FIGURES = ("steps", "seconds", "result", "margin", "share")
 _MOST_PAIRS = 28  # of eight algorithms; with more, the first is compared with each of the others
@@ -20,7 +21,17 @@ _MOST_PAIRS = 28  # of eight algorithms; with more, the first is compared with e
 
 @dataclasses.dataclass(frozen=True)
 class Result:
-    """One run. Unless its status is `finished`, it has a message and no figures."""
+    """One run. Unless its status is `finished`, it has a message and no figures.
+
+    Attributes:
+        status: `finished`, `skipped` or `failed`.
+        result: The final model's margin, on a scale where `random-v0` has 0 and `heuristic-v0` has 1.
+        margin: Its mean score minus the best of the others'; alone, its score.
+        share: Its share of wins.
+        seconds: Of training, without start-up and evaluations.
+        curve: Points with `steps`, `seconds` and `result`, on tuning deals.
+        metrics: For each name given to `Trial.log`, points with `steps` and `value`.
+    """
 
     algorithm: str
     task: str
@@ -30,12 +41,13 @@ class Result:
     margin: float | None = None
     share: float | None = None
     steps: int | None = None
-    seconds: float | None = None  # of training, without the evaluations
+    seconds: float | None = None
     message: str = ""
     traceback: str = ""
-    curve: Sequence[Mapping[str, float]] = ()  # of steps, seconds and result, on tuning deals
+    curve: Sequence[Mapping[str, float]] = ()
     versions: Mapping[str, str] = dataclasses.field(default_factory=dict)
     machine: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    metrics: Metrics = dataclasses.field(default_factory=dict)
 
     @classmethod
     def of(cls, algorithm: str, task: str, seed: int, outcome: Any) -> "Result":
@@ -48,6 +60,7 @@ class Result:
             for point in fields.sequence(given.get("curve"), "curve", 1):
                 for name, value in fields.keyed(point, "a curve's point", FIGURES[:3], FIGURES[:3]).items():
                     fields.real_number(value, name)
+        check_stored_metrics(given.get("metrics", {}))
         return cls(algorithm, task, seed, **given)
 
 
@@ -67,7 +80,13 @@ class Results:
     def failed(self) -> list[Result]:
         return [run for run in self.runs if run.status == FAILED]
 
+    @property
+    def metric_names(self) -> list[str]:
+        """The names that any run gave to `Trial.log`."""
+        return list(dict.fromkeys(name for run in self.runs for name in run.metrics))
+
     def cell(self, label: str, task: str, status: str = FINISHED) -> list[Result]:
+        """One algorithm's runs on one task."""
         return [run for run in self.runs if (run.algorithm, run.task, run.status) == (label, task, status)]
 
     @property
@@ -86,7 +105,12 @@ class Results:
         }
 
     def interquartile_means(self) -> dict[str, Estimate]:
-        return {label: estimate(interquartile_mean, runs) for label, runs in self.pooled().items()}
+        """Each algorithm's headline figure: the mean of the middle half of its runs, with a 95% interval."""
+        return {label: interquartile_mean_interval(runs) for label, runs in self.pooled().items()}
+
+    def rliable_interquartile_means(self) -> dict[str, Estimate]:
+        """The same as rliable computes it, for comparing with papers. With few seeds its interval is too narrow."""
+        return {label: estimate(trimmed_mean, runs) for label, runs in self.pooled().items()}
 
     def improvements(self) -> dict[tuple[str, str], Estimate]:
         """For pairs of algorithms, the probability that a run of the first beats a run of the second."""

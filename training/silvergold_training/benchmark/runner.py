@@ -1,11 +1,13 @@
 """From a config to a report. Finished runs are kept, each under a digest of all that decides it."""
 
 import contextlib
+import itertools
+import json
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from silvergold_agents.arena.workers import read_workers, run_jobs
 from silvergold_env.io import extras, fields, files
@@ -13,6 +15,9 @@ from silvergold_training.benchmark.config import BenchmarkConfig, BenchmarkLike
 from silvergold_training.benchmark.job import FAILED, Job
 from silvergold_training.benchmark.resolution import Algorithm, reference_of
 from silvergold_training.benchmark.results import Result, Results
+from silvergold_training.benchmark.source_digest import check_ours_unchanged
+
+Run: TypeAlias = tuple[str, str, int]  # a row's label, a task's name and a seed
 
 RUN_FORMAT = 1
 
@@ -39,6 +44,47 @@ def default_folder(config: BenchmarkLike) -> Path:
     return Path("runs") / f"benchmark-{name}"
 
 
+def _apart_from_code(job: Any) -> str:
+    algorithm = [job["algorithm"]["reference"], job["algorithm"]["settings"]]
+    return json.dumps(job | {"algorithm": algorithm}, sort_keys=True)
+
+
+def _say_what_is_stale(waiting: Sequence[Job], folder: Path) -> None:
+    stored = set()
+    for path in folder.glob("*.json") if waiting else ():
+        with contextlib.suppress(ValueError, KeyError, TypeError):
+            stored.add(_apart_from_code(files.read_json(path)["job"]))
+    if stale := sum(_apart_from_code(job.to_dict()) in stored for job in waiting):
+        _log.warning("Kept runs that other code made, and that are being done again: %d. Their files stay.", stale)
+
+
+def _shard_of(jobs: dict[Run, Job], shard: str) -> dict[Run, Job]:
+    index, slash, count = str(shard).partition("/")
+    if not slash:
+        raise ValueError(f"a shard is written I/N, such as 2/8, not {fields.quote(shard)}")
+    shards = fields.whole_number(count, "the number of shards", 1)
+    first = fields.whole_number(index, "a shard's number", 1, shards) - 1
+    if not all(job.algorithm.code for job in jobs.values()):
+        raise ValueError("shards are merged from kept runs, and a function with no file has none: put it in a module")
+    chosen = set(sorted(jobs)[first::shards])  # sorted, so that every shard has its part of the slow algorithms
+    return {run: job for run, job in jobs.items() if run in chosen}
+
+
+def _jobs_of(config: BenchmarkConfig) -> dict[Run, Job]:
+    check_ours_unchanged()
+    algorithms = {}
+    for label, name, settings in config.algorithms:
+        with fields.within(f"algorithms: {label}"):
+            algorithms[label] = Algorithm.resolve(reference_of(name), settings)
+    # Seed by seed, so that a benchmark that is stopped early has something of everything.
+    return {
+        (label, task.name, seed): Job(algorithm, task, config.budget(task), seed, config.purpose)
+        for seed in config.seeds
+        for task in config.tasks
+        for label, algorithm in algorithms.items()
+    }
+
+
 def run_benchmark(
     config: BenchmarkLike = "smoke",
     out: files.PathLike | None = None,
@@ -46,33 +92,30 @@ def run_benchmark(
     workers: int = 1,
     scheduler: str | None = None,
     progress: Callable[[int, int, Result | None], None] | None = None,
+    shard: str | None = None,
 ) -> Results:
-    """Do the runs that `out` does not hold yet, and write the report there.
+    """Do the runs that `out` does not hold yet, and write the report there. The next call tries failed runs again.
 
-    `out` is by default `runs/benchmark-CONFIG`, as for the command.
-    One worker is this process, and `scheduler` is a Dask cluster's address. `progress` is called at the start and
-    after each run, with the runs that are done, their total, and that run. The next call tries failed runs again.
+    Args:
+        config: A `BenchmarkConfig`, a mapping, a shipped config's name or a YAML file's path.
+        out: The folder for the runs and the report; by default `runs/benchmark-CONFIG`.
+        workers: Processes to train on. One worker is this process.
+        scheduler: The address of a Dask cluster to train on instead.
+        progress: Called at the start and after each run, with the runs that are done, their total, and that run.
+        shard: `"I/N"` does only the I-th of N parts of the runs, counting from 1. It returns only those, and writes
+            no report. A later call without it merges the shards.
     """
     extras.require("train", "the benchmark")
     folder = default_folder(config) if out is None else files.expanded(out)
     config, workers = BenchmarkConfig.load(config), read_workers(workers, scheduler)
-    algorithms = {}
-    for label, name, settings in config.algorithms:
-        with fields.within(f"algorithms: {label}"):
-            algorithms[label] = Algorithm.resolve(reference_of(name), settings)
-    # Seed by seed, so that a benchmark that is stopped early has something of everything.
-    jobs = {
-        (label, task.name, seed): Job(algorithm, task, config.budget(task), seed, config.purpose)
-        for seed in config.seeds
-        for task in config.tasks
-        for label, algorithm in algorithms.items()
-    }
+    jobs = _jobs_of(config) if shard is None else _shard_of(_jobs_of(config), shard)
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file, and a benchmark needs a folder")
     (folder / "runs").mkdir(parents=True, exist_ok=True)
     paths = {run: folder / "runs" / f"{job.key}.json" for run, job in jobs.items()}
     done = {run: Result.of(*run, kept) for run, path in paths.items() if (kept := _kept_outcome(path))}
     waiting = [run for run in jobs if run not in done]
+    _say_what_is_stale([jobs[run] for run in waiting], folder / "runs")
 
     if progress is not None:
         progress(len(done), len(jobs), None)
@@ -87,9 +130,12 @@ def run_benchmark(
                 if progress is not None:
                     progress(len(done), len(jobs), done[run])
 
-    from silvergold_training.benchmark.report import write_report
+    labels, tasks = [entry.label for entry in config.algorithms], [task.name for task in config.tasks]
+    results = Results(
+        config, [done[run] for run in itertools.product(labels, tasks, config.seeds) if run in done], folder
+    )
+    if shard is None:
+        from silvergold_training.benchmark.report import write_report
 
-    runs = [done[label, task.name, seed] for label in algorithms for task in config.tasks for seed in config.seeds]
-    results = Results(config, runs, folder)
-    write_report(results, {label: vars(algorithm) for label, algorithm in algorithms.items()})
+        write_report(results, {label: vars(job.algorithm) for (label, _, _), job in jobs.items()})
     return results

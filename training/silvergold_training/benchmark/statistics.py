@@ -16,7 +16,14 @@ _SAMPLES, _AT_ONCE = 5000, 100
 
 
 def interquartile_mean(results: np.ndarray) -> np.ndarray:
-    """The mean of all runs without the lowest and the highest quarter, rounded down to whole runs."""
+    """The mean of exactly the middle half of all runs: one that straddles a quartile counts in part."""
+    runs = np.sort(results.reshape(*results.shape[:-2], -1))
+    weights = 2 * np.diff(np.linspace(0, 1, runs.shape[-1] + 1).clip(0.25, 0.75))
+    return runs @ weights
+
+
+def trimmed_mean(results: np.ndarray) -> np.ndarray:
+    """rliable's IQM. It drops a quarter of the runs at each end, rounded down, so it shifts with their number."""
     from scipy.stats import trim_mean
 
     return np.asarray(trim_mean(results.reshape(*results.shape[:-2], -1), 0.25, axis=-1))
@@ -50,6 +57,21 @@ def bootstrap(measure: Callable[..., np.ndarray], *results: np.ndarray) -> tuple
 
 def estimate(measure: Callable[..., np.ndarray], *results: np.ndarray) -> Estimate:
     return Estimate(*map(float, bootstrap(measure, *results)))
+
+
+def interquartile_mean_interval(results: np.ndarray) -> Estimate:
+    """The IQM of (seeds, tasks), with Student's t interval on Tukey's jackknife, which leaves out a seed at a time.
+
+    With few seeds the jackknife misses the spread of the runs that are trimmed. So the interval is never narrower
+    than that of the plain mean.
+    """
+    value, seeds = float(interquartile_mean(results)), len(results)
+    if seeds < LEAST_SEEDS:
+        return Estimate(value, math.nan, math.nan)
+    without_one = interquartile_mean(np.stack([np.delete(results, seed, axis=0) for seed in range(seeds)]))
+    pseudovalues = seeds * value - (seeds - 1) * without_one
+    reach = max(each.high - each.value for each in (mean_interval(pseudovalues), mean_interval(results)))
+    return Estimate(value, value - reach, value + reach)
 
 
 def mean_over_seeds(values: Sequence[float] | np.ndarray) -> Estimate:

@@ -1,12 +1,13 @@
 """What an algorithm is given: a task, a budget and a seed. It counts the steps and takes the learning curve."""
 
-import time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, SupportsFloat
 
 from silvergold_agents import Agent
 from silvergold_env.game.seeds import derive_seed
 from silvergold_env.io import fields
+from silvergold_training.benchmark.clock import Stopwatch
 from silvergold_training.benchmark.measure import measure
+from silvergold_training.benchmark.metrics import MetricLog
 from silvergold_training.benchmark.tasks import Task
 
 if TYPE_CHECKING:
@@ -22,14 +23,21 @@ class Unsupported(Exception):
 
 
 class Trial:
-    """One run of one algorithm. An algorithm is a function `(trial, **settings)` that returns its final agent."""
+    """One run of one algorithm. An algorithm is a function `(trial, **settings)` that returns its final agent.
+
+    Attributes:
+        task: What to learn.
+        steps: The budget, in moves by the learner.
+        seed: The run's seed. Python's, NumPy's and torch's global generators are seeded with it already.
+        used: The steps made so far.
+    """
 
     def __init__(self, task: Task, steps: int, seed: int) -> None:
         self.task, self.steps, self.seed = task, steps, seed
         self.used = 0
         self._curve: list[dict[str, float]] = []
         self._watched: Agent | None = None
-        self._started = time.perf_counter()
+        self._clock, self._metrics = Stopwatch(), MetricLog(steps)
         self._envs = 0
 
     def env(self, games: int) -> "VecEnv":
@@ -57,14 +65,18 @@ class Trial:
         if due and self._watched is not None:
             self._add_point(self._watched)
 
-    def _seconds(self) -> float:
-        return time.perf_counter() - self._started
+    def log(self, /, **metrics: SupportsFloat) -> None:
+        """Record numbers of your own at the current step, as in `trial.log(loss=loss)`, for the results and plots.
+
+        Those that fall in the same 64th of the budget are averaged.
+        """
+        for name, value in metrics.items():
+            self._metrics.add(name, value, self.used)
 
     def _add_point(self, agent: Agent) -> None:
-        seconds = self._seconds()
-        result = measure(agent, self.task, min(CURVE_DEALS, self.task.deals), "tuning").result.value
-        self._curve.append({"steps": self.used, "seconds": seconds, "result": result})
-        self._started += self._seconds() - seconds  # measuring is no part of training
+        with self._clock.paused():  # measuring is no part of training
+            result = measure(agent, self.task, min(CURVE_DEALS, self.task.deals), "tuning").result.value
+            self._curve.append({"steps": self.used, "seconds": self._clock.seconds, "result": result})
 
     def _finish(self, agent: Agent) -> list[dict[str, float]]:
         """The curve, which ends with the final agent."""

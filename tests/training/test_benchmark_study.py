@@ -1,0 +1,141 @@
+"""What a study needs: changed settings, shards, metrics of one's own, and a fair clock."""
+
+import csv
+import json
+import subprocess
+import sys
+import types
+
+import numba
+import numpy as np
+import pytest
+from numba.extending import overload
+from typer.testing import CliRunner
+
+import silvergold_agents
+from silvergold_app.cli import app
+from silvergold_training.benchmark import BenchmarkConfig, Task, Trial, clock, run_benchmark
+
+SHORT = Task("short", steps=2048, deals=10)
+
+
+def config(*algorithms, seeds=1):
+    return BenchmarkConfig(algorithms, SHORT, seeds)
+
+
+def test_a_changed_setting_reaches_the_config_one_row_or_every_row():
+    rows = {"algorithm": "ppo", "name": "ppo 0.1", "Epochs": 1}, "a2c"
+    changed = config(*rows).changed({"Seeds": "3", "ppo 0.1.epochs": 4, "algorithms.device": "cuda"})
+    assert (changed.seeds, changed.tasks) == ((0, 1, 2), (SHORT,))
+    assert [entry.settings for entry in changed.algorithms] == [{"epochs": 4, "device": "cuda"}, {"device": "cuda"}]
+    assert config("a2c").changed({"DQN.n_steps": 1, "algorithms": "dqn"}).algorithms == (
+        ("dqn", "dqn", {"n_steps": 1}),
+    )
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("--set=seed=3", "--set: unknown key 'seed'; did you mean 'seeds'"),
+        ("--set=ppq.epochs=3", "--set: unknown row 'ppq'; did you mean 'ppo'"),
+        ("--set=ppo.epoch=3", "algorithms: ppo: unknown setting 'epoch'; did you mean 'epochs'"),
+        ("--set=scale", "takes KEY=VALUE"),
+        ("--shard=2", "such as 2/8"),
+        ("--shard=0/4", "a shard's number must be a whole number from 1 to 4"),
+        ("--shard=1/0", "the number of shards"),
+    ],
+)
+def test_a_mistaken_option_is_refused_before_anything_is_written(option, message, tmp_path):
+    with pytest.raises(ValueError, match=message):
+        CliRunner().invoke(app, ["benchmark", option, f"--out={tmp_path / 'out'}"], catch_exceptions=False)
+    assert not (tmp_path / "out").exists()
+
+
+def test_shards_share_out_each_algorithms_runs_and_a_last_call_merges_them(tmp_path):
+    whole, log = config("learners:lucky", {"algorithm": "learners:fixed", "log": str(tmp_path / "log")}, seeds=4), []
+    shards = [run_benchmark(whole, tmp_path, shard=f"{index}/2").runs for index in (1, 2)]
+    assert [[run.seed for run in runs] for runs in shards] == [[0, 2, 0, 2], [1, 3, 1, 3]]
+    assert not (tmp_path / "report.html").exists()
+    merged = run_benchmark(whole, tmp_path, progress=lambda *counts: log.append(counts))
+    assert log == [(8, 8, None)] and len((tmp_path / "log").read_text().splitlines()) == 4
+    assert all(run in merged.runs for runs in shards for run in runs) and (tmp_path / "report.html").exists()
+
+
+def test_the_command_takes_settings_and_a_shard(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    settings = ["algorithms=learners:fixed", "learners:fixed.agent=heuristic", "tasks=vs-greedy"]
+    done = CliRunner().invoke(app, ["benchmark", "--workers=1", "--shard=2/2", *(f"--set={each}" for each in settings)])
+    assert done.exit_code == 0 and "1 of this shard's 1" in done.stdout
+    [kept] = [json.loads(file.read_text()) for file in (tmp_path / "runs" / "benchmark-smoke" / "runs").iterdir()]
+    assert (kept["job"]["seed"], kept["outcome"]["result"]) == (1, 1)
+
+
+def test_logged_metrics_are_averaged_kept_tabled_and_drawn(tmp_path):
+    results = run_benchmark(config("learners:logger", "learners:fixed"), tmp_path)
+    assert results.runs[0].metrics == {
+        "update": [{"steps": 32 * part, "value": 4 * part - 1.5} for part in range(1, 65)],
+        "=$loss": [{"steps": 1024, "value": None}],
+    }
+    assert run_benchmark(config("learners:logger"), tmp_path, shard="1/1").runs[0] == results.runs[0]
+    rows = csv.DictReader((tmp_path / "results.csv").read_text().splitlines())
+    assert [(row["last update"], row["last =$loss"]) for row in rows] == [("254.5", ""), ("", "")]
+    assert (tmp_path / "figures" / "metrics.pdf").exists()
+
+
+@pytest.mark.parametrize(
+    ("metrics", "message"),
+    [
+        ({"loss": "0.5"}, "one number for loss"),
+        ({"loss": np.zeros(2)}, "one number for loss"),
+        ({f"layer {index}": 0 for index in range(33)}, "at most 32 names"),
+    ],
+)
+def test_what_is_not_a_metric_is_refused(metrics, message):
+    with pytest.raises(ValueError, match=message):
+        Trial(SHORT, 2048, 0).log(**metrics)
+
+
+def test_the_clock_stands_still_while_numba_compiles_and_while_an_agent_is_measured(tmp_path, monkeypatch):
+    now = [0]
+
+    def wait(seconds):
+        now[0] += seconds
+
+    @overload(wait)
+    def compile_slowly(seconds):
+        wait(1000)
+        return lambda seconds: None
+
+    def learn(trial):
+        greedy = silvergold_agents.load("greedy")
+        wait(3)
+        numba.njit(lambda: wait(0))()
+        trial.watch(agent := types.SimpleNamespace(act=lambda *seen: wait(50) or greedy.act(*seen)))
+        wait(4)
+        return agent
+
+    monkeypatch.setattr(clock, "perf_counter", lambda: now[0])
+    monkeypatch.setitem(sys.modules, "typed_in", types.SimpleNamespace(learn=learn))
+    [run] = run_benchmark(config("typed_in:learn"), tmp_path).runs
+    assert [point["seconds"] for point in run.curve] == [3, 7] and now[0] > 1100
+    with pytest.raises(ValueError, match="a function with no file"):
+        run_benchmark(config("typed_in:learn"), tmp_path, shard="1/2")
+
+
+@pytest.mark.slow
+def test_the_first_algorithm_of_a_process_pays_for_no_librarys_import(tmp_path):
+    script = """
+import sys
+from silvergold_training.benchmark import Task, algorithms, run_benchmark
+
+def first(trial):
+    before = set(sys.modules)
+    agent = algorithms.ppo(trial)
+    print(*(name for name in set(sys.modules) - before if name.startswith(("torch", "stable_baselines3", "sb3"))))
+    return agent
+
+config = {"algorithms": "__main__:first", "tasks": Task("short", steps=2048, deals=2), "seeds": 1}
+assert not run_benchmark(config, "out").failed
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stdout.split()) == (0, []), done.stderr
