@@ -28,14 +28,14 @@ SIZES = (1, 10, 100, 1_000, 10_000, 100_000)
 AEC, GAME, BATCH, FILLING = "AEC loop", "`Game`", "`GameBatch`", "only filling its arrays"
 RANDOM, GREEDY = (f"vector view against `{name}`, `copy=False`" for name in ("random", "greedy"))
 ONE_THREAD = ", one thread"
-TARGETS = (
-    (AEC, "PettingZoo Connect Four", 8.0),
-    (GAME, "OpenSpiel Othello", 2.0),
-    (BATCH, "Pgx Othello", 10.0),
-    (BATCH, "Pgx Connect Four", 3.0),
-    (BATCH, FILLING, 0.7),
-    (RANDOM, BATCH, 0.5),
-    (GREEDY, BATCH, 0.5),
+COMPARED = (
+    (AEC, "PettingZoo Connect Four"),
+    (GAME, "OpenSpiel Othello"),
+    (BATCH, "Pgx Othello"),
+    (BATCH, "Pgx Connect Four"),
+    (BATCH, FILLING),
+    (RANDOM, BATCH),
+    (GREEDY, BATCH),
 )
 
 Measure = tuple[float, Callable[[float], float]]  # bytes a move, and the rate over so many seconds
@@ -103,13 +103,12 @@ def compare(peers: dict[str, Measure], repeats: int, seconds: float) -> dict[str
     for name, each in rates.items():
         spread = f"{_short(each.min())} to {_short(each.max())}"
         print(f"| {name} | {_short(np.median(each))} | {spread} | {measures[name][0]:,.0f} |")
-    print("\n| work | against | ratio | quartiles of the repeats | target |\n|---|---|---|---|---|")
-    for name, other, target in TARGETS:
+    print("\n| work | against | ratio | quartiles of the repeats |\n|---|---|---|---|")
+    for name, other in COMPARED:
         if other in rates:
             ratio = np.median(rates[name]) / np.median(rates[other])
             low, high = np.quantile(rates[name] / rates[other], [0.25, 0.75])
-            verdict = "met" if ratio >= target else "**missed**"
-            print(f"| {name} | {other} | {ratio:.2f} | {low:.2f} to {high:.2f} | {target:g}: {verdict} |")
+            print(f"| {name} | {other} | {ratio:.2f} | {low:.2f} to {high:.2f} |")
     return {name: (measures[name][0], each) for name, each in rates.items()}
 
 
@@ -123,13 +122,13 @@ def _bytes_of_a_batch(games: int) -> int:
 
 
 def grow(sizes: list[int], repeats: int, seconds: float) -> dict[str, dict[int, float]]:
-    crews = {"one thread": 1, f"up to {usable_cores()} threads": usable_cores()}
-    measures = {f"{crew} {size}": _ours(works.game_batch(crews[crew], size)) for size in sizes for crew in crews}
+    threads = {"one thread": 1, f"up to {usable_cores()} threads": usable_cores()}
+    measures = {f"{label} {size}": _ours(works.game_batch(threads[label], size)) for size in sizes for label in threads}
     rates = _interleaved(measures, repeats, seconds)
-    medians = {crew: {size: float(np.median(rates[f"{crew} {size}"])) for size in sizes} for crew in crews}
-    print(f"\n| games | {' | '.join(crews)} | bytes a game |\n|---|---|---|---|")
+    medians = {label: {size: float(np.median(rates[f"{label} {size}"])) for size in sizes} for label in threads}
+    print(f"\n| games | {' | '.join(threads)} | bytes a game |\n|---|---|---|---|")
     for size in sizes:
-        cells = " | ".join(_short(medians[crew][size]) for crew in crews)
+        cells = " | ".join(_short(medians[label][size]) for label in threads)
         print(f"| {size:,} | {cells} | {_bytes_of_a_batch(size) / size:,.0f} |")
     return medians
 
@@ -146,7 +145,7 @@ def main(
 
         groups = {"PettingZoo's loop": [AEC], "one game": [GAME], f"{works.GAMES:,} games": [BATCH]}
         for names in groups.values():
-            names += [other for name, other, _ in TARGETS if name == names[0] and other in theirs]
+            names += [other for name, other in COMPARED if name == names[0] and other in theirs]
         draw({title: {name: compared[name] for name in names} for title, names in groups.items()}, grown, plot)
 
 

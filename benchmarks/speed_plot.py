@@ -34,8 +34,8 @@ def draw(
         axes[title].grid(visible=False)
         axes[title].invert_yaxis()
     growth = axes["growth"]
-    for (crew, rates), colour, marker in zip(grown.items(), (_OTHER, _OURS), "so", strict=True):
-        growth.plot(list(rates), list(rates.values()), color=colour, marker=marker, label=crew)
+    for (label, rates), colour, marker in zip(grown.items(), (_OTHER, _OURS), "so", strict=True):
+        growth.plot(list(rates), list(rates.values()), color=colour, marker=marker, label=label)
     growth.set(xscale="log", xlabel="games in the batch", ylim=(0, None))
     growth.set_title("Moves a second as a GameBatch grows", loc="left", fontsize=11)
     for axis in (growth.xaxis, growth.yaxis):

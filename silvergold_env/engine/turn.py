@@ -78,9 +78,15 @@ def hand_size(player: Record) -> int:
 
 
 @routine
-def hand_is_playable(game: Record) -> bool:
-    """Whether `hand_rule` lets a player place the cards in hand."""
+def hand_is_ever_playable(game: Record) -> bool:
+    """Whether `hand_rule` lets the cards in hand be placed on any turn. Features and the solver look ahead by this."""
     return game.hand_rule != DRAWN_ONLY
+
+
+@routine
+def hand_is_playable(game: Record) -> bool:
+    """Whether `hand_rule` lets the mover place a card in hand on this turn."""
+    return hand_is_ever_playable(game)
 
 
 @routine

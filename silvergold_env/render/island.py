@@ -25,7 +25,7 @@ from silvergold_env.render.canvas import (
     WAVE,
     Canvas,
 )
-from silvergold_env.render.scene import Seat
+from silvergold_env.render.scene import ShownSeat
 
 CELL, SHORE = 40, 8
 SIZE = SIDE * CELL + 2 * SHORE
@@ -87,7 +87,7 @@ def paint_coordinates(canvas: Canvas, left: int, top: int) -> None:
         canvas.text(str(index + 1), left - 10, top + along, 13, FAINT, align=0.5)
 
 
-def paint_island(seat: Seat) -> Image.Image:
+def paint_island(seat: ShownSeat) -> Image.Image:
     names = tuple(goal.name for goal in seat.goals)
     canvas = Canvas(_bare(seat.island, names).copy())
     layers = [(cells, 3.5, SILVER, PAPER) for cells in seat.placed]

@@ -6,7 +6,7 @@ from PIL import Image
 
 from silvergold_env.render import glyphs, island, stencils
 from silvergold_env.render.canvas import EDGE, FAINT, GAIN, GOLD, INK, LOSS, PANEL, PAPER, SILVER, Canvas
-from silvergold_env.render.scene import FACE_DOWN, Card, Goal, Scene, Seat
+from silvergold_env.render.scene import FACE_DOWN, Card, Goal, Scene, ShownSeat
 
 # In pixels. The picture's sides come to multiples of 16, which video encoders want.
 _GAP, _HEADING = 16, 64
@@ -51,7 +51,7 @@ def _empty_panel(stands_out: bool) -> Image.Image:
     return canvas.image
 
 
-def _panel(seat: Seat) -> Image.Image:
+def _panel(seat: ShownSeat) -> Image.Image:
     canvas = Canvas(_empty_panel(seat.standing in ("to move", "winner")).copy())
     _title(canvas, seat)
     canvas.image.paste(island.paint_island(seat), (_ISLAND_LEFT, _ISLAND_TOP))
@@ -68,7 +68,7 @@ def _signed(points: int) -> str:
     return f"{points:+}" if points else "0"
 
 
-def _title(canvas: Canvas, seat: Seat) -> None:
+def _title(canvas: Canvas, seat: ShownSeat) -> None:
     x = _ISLAND_LEFT + canvas.text(seat.name, _ISLAND_LEFT, 30, 22, INK, room=290, bold=True) + 10
     if seat.standing:
         colour, letters = {"to move": (INK, PAPER), "winner": (GOLD, INK), "finisher": (EDGE, INK)}[seat.standing]

@@ -29,7 +29,7 @@ class Goal(NamedTuple):
         return one_game.goal_points(self.number, self.progress)
 
 
-class Seat(NamedTuple):
+class ShownSeat(NamedTuple):
     name: str
     score: int
     standing: str  # "to move", "finisher", "winner" or ""
@@ -44,7 +44,7 @@ class Seat(NamedTuple):
 class Scene(NamedTuple):
     status: str
     deck_size: int
-    seats: tuple[Seat, ...]
+    seats: tuple[ShownSeat, ...]
 
 
 def read_scene(game: Game, names: Sequence[str] | None, viewer: int | None, highlight: Iterable[int]) -> Scene:
@@ -59,7 +59,7 @@ def read_scene(game: Game, names: Sequence[str] | None, viewer: int | None, high
     for seat, player in enumerate(game.to_dict()["players"]):
         hand = [_card(game, name, viewer in (None, seat)) for name in player["hand"]]
         seats.append(
-            Seat(
+            ShownSeat(
                 name=names[seat],
                 score=game.scores()[seat],
                 standing=_standing(game, seat),

@@ -8,7 +8,7 @@ from rich.cells import cell_len, set_cell_size
 from silvergold_env.engine.bits import SIDE
 from silvergold_env.game.rules import SYMBOLS
 from silvergold_env.game.shapes import CELL_NAMES, GOAL_LETTERS
-from silvergold_env.render.scene import FACE_DOWN, Card, Goal, Scene, Seat
+from silvergold_env.render.scene import FACE_DOWN, Card, Goal, Scene, ShownSeat
 
 _MARKS = dict(zip(SYMBOLS, "*^=o%(vW", strict=True))
 _COVERED, _HIGHLIGHTED = "#", "@"
@@ -33,7 +33,7 @@ def _shortened(name: str, width: int) -> str:
     return name if cell_len(name) <= width else set_cell_size(name, width - 2) + ".."
 
 
-def _seat(seat: Seat) -> list[str]:
+def _seat(seat: ShownSeat) -> list[str]:
     title = f"{_shortened(seat.name, _NAME_WIDTH)}: {seat.score}" + (f" ({seat.standing})" if seat.standing else "")
     marks = {
         letter: " " if goal.drawing else _MARKS.get(goal.name, letter.upper())
@@ -44,7 +44,7 @@ def _seat(seat: Seat) -> list[str]:
     return [title, *_abreast([_island(seat, marks), counts], 0, gap=2), "", *_abreast(cards, 7, gap=2)]
 
 
-def _island(seat: Seat, marks: dict[str, str]) -> list[str]:
+def _island(seat: ShownSeat, marks: dict[str, str]) -> list[str]:
     cells = [marks.get(mark, mark) for mark in seat.island]
     for shape in seat.placed:
         for cell in shape:

@@ -11,10 +11,10 @@ import silvergold_env as sg
 from silvergold_agents.arena import play_games
 from silvergold_agents.players.optimal import OptimalAgent
 from silvergold_agents.solver import TooManyStatesError, action_values
+from silvergold_env.engine.state import HAND_RULES
 from slow_expectimax import SoloReference, slow_action_values
 from tabletop import after, covering, player, typed_game
 
-HAND_RULES = ("reserve", "choose", "drawn")
 SMALL = sg.Rules(
     land=16,
     goals={"star": 3, "triangle": 4, "square": 4, "circle": 5},

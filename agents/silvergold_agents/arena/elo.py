@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from silvergold_agents.arena.intervals import IMAGINED_DEALS, TAILS, Estimate
+from silvergold_agents.arena.intervals import PRIOR_DEALS, TAILS, Estimate
 
 _POINTS_A_LOGIT = 400 / math.log(10)
 _DRAWS = 2000
@@ -34,17 +34,17 @@ def _fit(wins: np.ndarray) -> np.ndarray:
 def elo_ratings(beats: np.ndarray) -> list[Estimate]:
     """Ratings from `beats[deal, a, b]`: the part of their meetings on that deal in which a outscored b.
 
-    Every pair is given half an imagined deal won and half a deal lost, so an agent that wins every game has a finite
+    Every pair has a prior of half a deal won and half a deal lost, so an agent that wins every game has a finite
     rating, and its interval has a width.
     """
     agents = beats.shape[-1]
     pairs = 1 - np.eye(agents)
     # Deals with the same results are weighed together, so a long match costs no more than a short one.
     results, deals = np.unique((beats * pairs).reshape(len(beats), -1), axis=0, return_counts=True)
-    ratings = _fit((deals @ results).reshape(1, agents, agents) + IMAGINED_DEALS * pairs)[0]
+    ratings = _fit((deals @ results).reshape(1, agents, agents) + PRIOR_DEALS * pairs)[0]
     rng = np.random.default_rng(0)
     draws = np.stack([rng.gamma(deals) @ results for _ in range(_DRAWS)]).reshape(_DRAWS, agents, agents)
-    lows, highs = np.quantile(_fit(draws + rng.gamma(IMAGINED_DEALS, size=draws.shape) * pairs), TAILS, axis=0)
+    lows, highs = np.quantile(_fit(draws + rng.gamma(PRIOR_DEALS, size=draws.shape) * pairs), TAILS, axis=0)
     # Rounding hides the last bits, which depend on the machine's linear algebra. Adding 0 turns -0.0 into 0.0.
     rows = np.stack([ratings, np.minimum(lows, ratings), np.maximum(highs, ratings)], axis=1).round(2) + 0.0
     return [Estimate(*row) for row in rows.tolist()]

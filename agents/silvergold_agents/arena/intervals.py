@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 TAILS = (0.025, 0.975)
-IMAGINED_DEALS = 0.5  # wholly won, and as many wholly lost: Jeffreys' prior
+PRIOR_DEALS = 0.5  # wholly won, and as many wholly lost: Jeffreys' prior
 
 
 class Estimate(NamedTuple):
@@ -36,9 +36,9 @@ def share_interval(shares: ArrayLike) -> Estimate:
     deals = _deal_means(shares)
     if deals.min() < 0 or deals.max() > 1:
         raise ValueError("shares must be from 0 to 1")
-    weight = len(deals) + 2 * IMAGINED_DEALS
-    centre = (deals.sum() + IMAGINED_DEALS) / weight
-    variance = ((np.square(deals).sum() + IMAGINED_DEALS) / weight - centre**2) / (weight + 1)
+    weight = len(deals) + 2 * PRIOR_DEALS
+    centre = (deals.sum() + PRIOR_DEALS) / weight
+    variance = ((np.square(deals).sum() + PRIOR_DEALS) / weight - centre**2) / (weight + 1)
     evidence = centre * (1 - centre) / variance - 1
     low, high = betaincinv(centre * evidence, (1 - centre) * evidence, TAILS)
     share = float(deals.mean())

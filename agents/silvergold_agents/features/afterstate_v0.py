@@ -25,7 +25,6 @@ from silvergold_env.engine.jit.compiler import routine, widened
 from silvergold_env.engine.jit.memory import scratch
 from silvergold_env.engine.jit.simd_floats import WIDTH
 from silvergold_env.engine.state import (
-    DRAWN_ONLY,
     HAND_SIZE,
     MAX_GOALS,
     MAX_PLAYERS,
@@ -34,7 +33,7 @@ from silvergold_env.engine.state import (
     NOBODY,
     Record,
 )
-from silvergold_env.engine.turn import cards_earned, open_goals
+from silvergold_env.engine.turn import cards_earned, hand_is_ever_playable, open_goals
 
 _NUMBERS = 16  # goals' numbers are told apart up to 15
 _STANDINGS = 2 * _NUMBERS * _NUMBERS  # a goal's number, what it lacks, and whether it is dead
@@ -165,6 +164,6 @@ def write_game_keys(game: Record, features: Record, lane: int, rival: int, rival
         keys[4] = _REACH_LEAD + _lead_key(
             points_in_reach(mover, features, lane) - points_in_reach(game.seats[rival], rivals, 0)
         )
-    keys[5] = _EARNED + counts[HAND_CARDS, lane] * _HANDS + (0 if game.hand_rule == DRAWN_ONLY else earned)
+    keys[5] = _EARNED + counts[HAND_CARDS, lane] * _HANDS + (earned if hand_is_ever_playable(game) else 0)
     for place in range(HAND_SIZE):
         keys[6 + place] = _HELD + features.held[place, lane] + 1

@@ -16,7 +16,6 @@ from silvergold_env.engine.jit.compiler import routine, widened
 from silvergold_env.engine.jit.simd import LANES, Int64x8, count_each, each, load, store, where_any
 from silvergold_env.engine.rewards import full_score
 from silvergold_env.engine.state import (
-    DRAWN_ONLY,
     HAND_SIZE,
     MAX_GOALS,
     MAX_SHAPES,
@@ -25,7 +24,7 @@ from silvergold_env.engine.state import (
     ORIENTATIONS,
     Record,
 )
-from silvergold_env.engine.turn import goal_progress, goal_scores, hand_card_after, replacement
+from silvergold_env.engine.turn import goal_progress, goal_scores, hand_card_after, hand_is_ever_playable, replacement
 
 # The rules that version 0 has inputs for. It reads a goal rule or a hand rule that is added later as the first.
 KNOWN_GOAL_RULES, KNOWN_HAND_RULES = 2, 3
@@ -187,7 +186,7 @@ def _count_hand(
     by_hand = hand_cards = hand_cells = fitting = each(0)
     other = max(replacement(game), 0)
     for place in range(HAND_SIZE):
-        card = widened(game.seats[seat].hand[place] if game.hand_rule != DRAWN_ONLY else NO_CARD)
+        card = widened(game.seats[seat].hand[place] if hand_is_ever_playable(game) else NO_CARD)
         store(features.held, place * LANES, each(NO_CARD))
         if card != NO_CARD and seat == game.to_move:
             held = hand_card_after(game, place, slot_played)

@@ -11,9 +11,12 @@ from silvergold_agents.features.heuristic_v0 import heuristic_move
 from silvergold_agents.outcomes import add_outcome
 from silvergold_agents.search.determinization import determinize
 from silvergold_env.engine.jit.compiler import kernel, routine, widened
-from silvergold_env.engine.jit.simd import load, total, where_any
-from silvergold_env.engine.state import DRAWN_SLOT, HAND_SIZE, RESERVE, STRIKE, Record
-from silvergold_env.engine.turn import card_in, cells_of, hand_size, is_over, open_goals, play, progress_after, slot_of
+from silvergold_env.engine.state import Record
+from silvergold_env.engine.turn import (
+    cards_drawn_by,
+    is_over,
+    play,
+)
 
 
 @routine
@@ -23,17 +26,11 @@ def play_with_common_random_numbers(game: Record, cards: Record, action: int) ->
     The deck is shuffled, so that changes no odds. But whichever move is being tried, the same cards are then drawn
     on the same turns, and luck cancels out of the comparison.
     """
-    if action != STRIKE:
-        mover, slot = game.seats[game.to_move], slot_of(action)
-        card = card_in(game, widened(game.to_move), slot)
-        progress = progress_after(mover, game.goal_rule, card, cells_of(cards, card, action))
-        completed = open_goals(mover) - total(where_any(load(mover.number, 0) - progress) & 1)
-        room = HAND_SIZE - hand_size(mover) + (slot != DRAWN_SLOT and game.hand_rule == RESERVE)
-        for _ in range(min(completed, room, game.deck_size)):
-            bottom = game.deck[0]
-            for place in range(1, game.deck_size):
-                game.deck[place - 1] = game.deck[place]
-            game.deck[game.deck_size - 1] = bottom
+    for _ in range(cards_drawn_by(game, cards, action)):
+        bottom = game.deck[0]
+        for place in range(1, game.deck_size):
+            game.deck[place - 1] = game.deck[place]
+        game.deck[game.deck_size - 1] = bottom
     play(game, cards, action)
 
 

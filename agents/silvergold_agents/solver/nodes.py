@@ -23,7 +23,7 @@ from silvergold_env.engine.state import (
     SLOTS,
     Record,
 )
-from silvergold_env.engine.turn import card_in, goal_scores, placements, playable_card, progress_after
+from silvergold_env.engine.turn import card_in, goal_scores, hand_is_ever_playable, placements, progress_after
 
 # The engine only moves this card about, and counts it in `hidden[-2]`, which the solver does not read.
 FACE_DOWN = -2
@@ -105,8 +105,8 @@ def appraise(node: Record, cards: Record) -> int:
     for start in range(0, MAX_SHAPES, LANES):
         store(copies, start, load(node.unseen, start))
     for slot in range(1, SLOTS):
-        card = playable_card(game, slot)
-        if card >= 0:
+        card = card_in(game, widened(0), slot)
+        if card >= 0 and hand_is_ever_playable(game):
             copies[card] += 1
     within_reach = _find_live_cards(node, cards, copies)
     if game.goal_rule == COVER:

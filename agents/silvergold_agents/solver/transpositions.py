@@ -8,8 +8,8 @@ from silvergold_agents.solver.nodes import FACE_DOWN
 from silvergold_env.engine.bits import holds
 from silvergold_env.engine.jit.compiler import inlined, kernel, routine, widened
 from silvergold_env.engine.rng import mix
-from silvergold_env.engine.state import MAX_COUNT, MAX_GOALS, MAX_SHAPES, NO_CARD, Record
-from silvergold_env.engine.turn import card_in, playable_card
+from silvergold_env.engine.state import MAX_COUNT, MAX_GOALS, MAX_SHAPES, Record
+from silvergold_env.engine.turn import card_in, hand_is_ever_playable
 
 Key: TypeAlias = Any  # the first four fields of an entry
 
@@ -31,7 +31,7 @@ def new_table(states: int) -> np.ndarray:
 @routine
 def _hand_digit(node: Record, slot: int) -> int:
     card = card_in(node.game, widened(0), slot)
-    if card >= 0 and (playable_card(node.game, slot) == NO_CARD or not holds(node.live, card)):
+    if card >= 0 and not (hand_is_ever_playable(node.game) and holds(node.live, card)):
         card = _DEAD
     return card - FACE_DOWN
 

@@ -1,5 +1,6 @@
 """A model owns its inputs: features come in frozen versions, which its file records."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -76,6 +77,14 @@ def test_a_new_version_has_its_count_beside_the_old_ones(new_version):
     assert [changes[covering(game, cells)] for cells in ("a1 b1", "a1 a2", "a2 b2")] == [-2, -1, 0]
     assert new.game_features[0, 47] == 1 and (np.delete(new.game_features, 47, 1) == old.game_features).all()
     assert (new.changes[:, :-1] == old.changes).all()
+
+
+def test_the_manuals_feature_passes_the_manuals_test(monkeypatch):
+    page, names = (Path(__file__).parents[3] / "docs/extending-the-agents.md").read_text("utf-8"), {}
+    for source in re.findall(r'```py(?:thon)?\n((?:"""|import ).*?)```', page, re.DOTALL):
+        exec(source, names)
+    monkeypatch.setitem(FEATURE_SETS, "rim-v0", names["FEATURE_SET"])
+    names["test_a_move_lowers_the_count_by_the_symbols_that_it_covers_on_the_rim"]()
 
 
 def test_a_network_learns_from_a_new_version_and_its_file_needs_that_version(new_version, tmp_path, monkeypatch):
