@@ -4,8 +4,9 @@ VENV ?= .venv
 BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST := pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+QUICK_TESTS := tests/env/engine tests/env/game tests/released --ignore tests/env/engine/jit
 
-.PHONY: train play test lint speed test-all test-bounds test-oldest browser
+.PHONY: train play test test-quick lint manual speed test-all test-bounds test-oldest browser
 
 train: $(VENV)/.train
 	$(BIN)/silvergold train $(ARGS)
@@ -16,10 +17,17 @@ play: $(VENV)/.play
 test: $(VENV)/.dev browser
 	$(BIN)/$(PYTEST) $(ARGS)
 
-lint: $(VENV)/.dev
+test-quick: $(VENV)/.dev
+	$(BIN)/pytest $(QUICK_TESTS) $(ARGS)
+
+lint: $(VENV)/.dev manual
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+manual: $(VENV)/.dev
+	$(BIN)/mkdocs build
 
 test-all: lint $(VENV)/.dev browser $(VENV)/.libraries
 	$(BIN)/$(PYTEST) -m "" $(ARGS)

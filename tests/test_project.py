@@ -1,9 +1,10 @@
-"""The layers, the public surface, and the citation."""
+"""Imports and names, the public surface, and the citation. `make lint` checks the layers."""
 
 import ast
 import importlib
 import json
 import pkgutil
+import re
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ import silvergold_env
 import surface
 
 ROOT = Path(__file__).parents[1]
-LAYERS = {
+PACKAGES = {
     "silvergold_env": ROOT / "silvergold_env",
     "silvergold_agents": ROOT / "agents" / "silvergold_agents",
     "silvergold_training": ROOT / "training" / "silvergold_training",
@@ -29,21 +30,20 @@ def imports_of(file):
     return {name.partition(".")[0] for name in names}
 
 
-@pytest.mark.parametrize("package", LAYERS)
-def test_a_package_imports_only_those_above_it(package):
-    below = list(LAYERS)[list(LAYERS).index(package) + 1 :]
-    imported = set().union(*map(imports_of, LAYERS[package].rglob("*.py")))
-    assert "silvergold_env" in imported and imported.isdisjoint(below)
-
-
 def test_only_the_networks_of_the_bare_install_import_torch():
-    files = [*LAYERS["silvergold_env"].rglob("*.py"), *LAYERS["silvergold_agents"].rglob("*.py")]
+    files = [*PACKAGES["silvergold_env"].rglob("*.py"), *PACKAGES["silvergold_agents"].rglob("*.py")]
     assert {file.parent.name for file in files if "torch" in imports_of(file)} == {"networks"}
 
 
 def test_the_public_surface_is_the_listed_one():
     listed = json.loads(surface.LISTED.read_text("utf-8"))
     assert surface.current(listed["names"]) == listed, "if the change is meant, run: python tests/support/surface.py"
+
+
+def test_the_manuals_reference_shows_every_public_module():
+    pages = "".join(page.read_text("utf-8") for page in (ROOT / "docs" / "reference").iterdir())
+    public = {module for module, names in json.loads(surface.LISTED.read_text("utf-8"))["names"].items() if names}
+    assert set(re.findall(r"^::: (.+)", pages, re.MULTILINE)) == public
 
 
 @pytest.mark.parametrize("module", RELEASED["names"])

@@ -19,7 +19,7 @@ from silvergold_training.benchmark import BenchmarkConfig, Result, Results, Task
 from silvergold_training.benchmark.resolution import Algorithm, reference_of
 from silvergold_training.settings import shipped_configs
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 SHORT, SELF_PLAY = Task("short", steps=2048, deals=10), Task("both-seats", opponent="self", steps=2048, deals=10)
 
 

@@ -99,6 +99,6 @@ def test_an_edit_to_a_module_that_the_users_algorithm_imports_is_noticed(
 
 def test_a_run_of_the_first_release_is_recognised_left_in_place_and_not_reused(tmp_path, caplog):
     (tmp_path / "runs").mkdir()
-    old = Path(shutil.copy(Path(__file__).parents[1] / "formats" / "benchmark-run-1.json", tmp_path / "runs"))
+    old = Path(shutil.copy(Path(__file__).parents[2] / "formats" / "benchmark-run-1.json", tmp_path / "runs"))
     assert kept(tmp_path, "dqn", tasks="vs-heuristic-v0", scale=1 / 16) == 0
     assert "are being done again: 1." in caplog.text and old.exists()
