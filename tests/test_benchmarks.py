@@ -18,6 +18,7 @@ BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
             "| vector view against `greedy`, `copy=False` | `Game",
         ),
         ("learning.py --seeds 1 --limit 1", "| stock MaskablePPO, `MlpPolicy` | 0.9 against `greedy` | not within"),
+        ("planning.py --games 64 --repeats 1", "| `determinize()` |"),
         ("memory.py --moves 100000 --steps 20000", "| `silvergold train`"),
         ("training_time.py --steps 8192", "| the games"),
     ],

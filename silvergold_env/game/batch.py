@@ -14,13 +14,14 @@ from silvergold_env.engine.compiled_policies import NO_POLICY
 from silvergold_env.engine.jit.cores import usable_cores
 from silvergold_env.engine.jit.memory import aligned_copy, aligned_zeros
 from silvergold_env.engine.jit.thread_pool import ThreadPool
-from silvergold_env.engine.kernels import many_games, one_game
+from silvergold_env.engine.kernels import many_games, one_game, planning
 from silvergold_env.engine.observation.versions import OBSERVATION_SHAPES, STATE_SHAPES
-from silvergold_env.engine.state import ACTIONS, GAME
+from silvergold_env.engine.state import ACTIONS, GAME, REWARDS
 from silvergold_env.game.copying import IndependentCopies
 from silvergold_env.game.game import Game
 from silvergold_env.game.lookup_tables import card_table, setup_tables
 from silvergold_env.game.options import raises_on_illegal, read_reward, warn_of_forfeit
+from silvergold_env.game.planning import read_rows, rebuilt_records
 from silvergold_env.game.positions import SymbolNames, write_position
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.game.seeds import read_seed
@@ -28,6 +29,7 @@ from silvergold_env.io import fields
 
 _GAMES_A_THREAD = 256  # with fewer, waking a thread takes longer than playing them
 _SNAPSHOT = ("games", "generators")
+_RESULTS = ("rewards", "done", "final_scores")  # of the last step
 
 
 def _array(name: str, doc: str) -> Any:
@@ -128,6 +130,90 @@ class GameBatch(IndependentCopies):
         batch._show_movers()
         return batch
 
+    @classmethod
+    def from_observations(
+        cls, observations: ArrayLike, rules: RulesLike = "standard", seed: int | None = 0, **options: Any
+    ) -> Self:
+        """A batch of games that give these observations. Seats are numbered from the observer, who sits in seat 0.
+
+        Args:
+            observations: (n, planes, 8, 8), each of a game in progress.
+            rules: The rules of those games.
+            seed: It deals the cards that the observers cannot see, and fixes the deals to come.
+            options: `reward`, `threads` and `illegal_move`.
+        """
+        records = rebuilt_records(observations, rules := Rules.load(rules), seed := read_seed(seed))
+        batch = cls(len(records), int(records["players"][0]), rules, seed=seed, **options)
+        batch._replace_games(records)
+        return batch
+
+    def rebuild(self, observations: ArrayLike, seed: int | None = None) -> None:
+        """`from_observations` in place, with one observation for each game. After a `ValueError`, none has changed."""
+        records, shape = rebuilt_records(observations, self._rules, read_seed(seed)), self.observations.shape
+        if len(records) != len(self) or records["players"][0] != self._players:
+            raise ValueError(f"observations must have shape {shape}, not {np.shape(observations)}")
+        self._replace_games(records)
+
+    def _replace_games(self, records: np.ndarray) -> None:
+        self._pool.settle()
+        self._games.view(np.uint8)[:], self._names = records.view(np.uint8), [None] * len(self)
+        for name in _RESULTS:
+            self._arrays[name].fill(0)
+        self._show_movers()
+
+    def gather(self, indices: ArrayLike, into: "GameBatch | None" = None, at: ArrayLike | None = None) -> "GameBatch":
+        """Copy games by index, each with the results of its last step, and return the batch that holds the copies.
+
+        Args:
+            indices: The games to copy. One may be named many times.
+            into: A batch of the same players and rules, which may be this one. Its deals to come stay its own. By
+                default a new batch is made, with the options of this one.
+            at: The row of `into` for each index. By default there is an index for every row.
+        """
+        rows = read_rows(indices, "indices", len(self))
+        self._pool.settle()
+        if into is None:
+            if at is not None:
+                raise ValueError("at needs into: the batch whose rows it names")
+            reward, illegal_move = REWARDS[self._orders[many_games.REWARD]], "raise" if self._strict else "forfeit"
+            seed = int(self._rngs[0])
+            into = GameBatch(len(rows), self._players, self._rules, reward, seed, self._threads, illegal_move)
+        if not isinstance(into, GameBatch):
+            raise ValueError(f"into must be a GameBatch, not {fields.quote(into)}")
+        if into._players != self._players or (into._rules is not self._rules and into._rules != self._rules):
+            raise ValueError("into is a batch with other players or rules")
+        places = np.arange(len(into)) if at is None else read_rows(at, "at", len(into))
+        if len(places) != len(rows):
+            raise ValueError(f"there are {len(rows)} indices for {len(places)} rows")
+        into._pool.settle()
+        if self._names or into._names:
+            names = [self._names[row] for row in rows.tolist()] if self._names else [None] * len(rows)
+            into._names = into._names or [None] * len(into)
+            for place, name in zip(places.tolist(), names, strict=True):
+                into._names[place] = name
+        source = self._records_and_results()
+        if into is self:
+            source, rows = tuple(array.take(rows, axis=0) for array in source), np.arange(len(rows))
+        shown = into.observations, into.masks, into.to_move
+        planning.gather_games(source, rows, into._records_and_results(), places, self._cards, shown)
+        return into
+
+    def _records_and_results(self) -> tuple[np.ndarray, ...]:
+        return self._games, self._finished, *(self._arrays[name] for name in _RESULTS)
+
+    def determinize(self, seats: ArrayLike | None = None, seed: int | None = None) -> None:
+        """Deal anew the cards that one seat of each game cannot see: the deck and the other hands.
+
+        Args:
+            seats: The seat whose view stays, for each game. By default it is the mover's.
+            seed: It fixes the new cards, whatever the real ones were. None gives fresh ones.
+        """
+        seed = read_seed(seed)
+        self._pool.settle()
+        seats = self._read_integers(self._games["to_move"] if seats is None else seats, "seats")
+        planning.determinize_games(self._games, read_rows(seats, "seats", self._players), np.uint64(seed))
+        self._show_movers()
+
     @property
     def rules(self) -> Rules:
         return self._rules
@@ -148,7 +234,7 @@ class GameBatch(IndependentCopies):
             many_games.seed_generators(seeded, np.uint64(read_seed(seed)))
             self._rngs[where] = seeded[where]
         many_games.deal_games(self._games, *self._setup, self._rngs, where)
-        for name in ("rewards", "done", "final_scores"):
+        for name in _RESULTS:
             self._arrays[name][where] = 0
         self._show_movers(where)
 

@@ -8,12 +8,14 @@ from typing import Any, Self
 import numpy as np
 
 from silvergold_env.engine.kernels import one_game
+from silvergold_env.engine.kernels.planning import KEY_BYTES
 from silvergold_env.engine.observation.versions import OBSERVATION_SHAPES, STATE_SHAPES
 from silvergold_env.engine.state import (
     ACTIONS,
     GAME,
     GOAL_RULES,
     HAND_RULES,
+    MAX_CARDS,
     MAX_PLAYERS,
     NO_CARD,
     NOBODY,
@@ -189,6 +191,19 @@ class Game(IndependentCopies):
             return copy.deepcopy(self)
         return self._of_bytes(self._bytes, self._rules, self._names)
 
+    def key(self) -> bytes:
+        """The position as a key for a transposition table of one set of rules. It holds the hidden cards too.
+
+        The names of symbols and the outlines of placed shapes are left out, since they change nothing in play.
+        """
+        places = KEY_BYTES[self._players]
+        return self._record.view(_INT8).take(places[: len(places) - MAX_CARDS + self.deck_size]).tobytes()
+
+    def __eq__(self, other: object) -> bool:
+        return self.key() == other.key() and self._rules == other._rules if isinstance(other, Game) else NotImplemented
+
+    __hash__ = object.__hash__  # a game changes, so sets and dicts hold it by identity
+
     def to_dict(self) -> dict[str, Any]:
         """The whole game, hidden cards too, as data for JSON."""
         return positions.write_position(self._record[0], self._rules, self._names)
@@ -208,7 +223,7 @@ class Game(IndependentCopies):
 
     @classmethod
     def from_observation(cls, planes: np.ndarray, rules: RulesLike = "standard", seed: int | None = 0) -> Self:
-        """A game that gives this observation to seat 0, with the unseen cards dealt by `seed`."""
+        """A game that gives this observation, with the unseen cards dealt by `seed`. The observer sits in seat 0."""
         rules, planes = Rules.load(rules), np.asarray(planes)
         if planes.shape not in OBSERVATION_SHAPES[rules.version].values() or planes.dtype.kind not in "iuf":
             shapes = " or ".join(map(str, OBSERVATION_SHAPES[rules.version].values()))

@@ -1,7 +1,9 @@
 import pickle
 import random
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -63,6 +65,12 @@ def test_a_whole_game_of_16_cells_has_the_values_of_a_slow_expectimax():
 def test_the_end_of_a_full_game_has_the_values_of_a_slow_expectimax(rules):
     shorter = sg.Rules.from_dict(sg.PRESETS[rules].to_dict() | {"deck": dict.fromkeys(sg.PRESETS["standard"].deck, 1)})
     assert assert_agrees_with_the_reference(sg.Game(1, shorter, 1), 1, random.Random(1).choice) > 0
+
+
+def test_the_same_cells_covered_by_other_cards_are_another_state_under_collect():
+    strip, rules = player(".....", goals={"I2": 3, "I4": 2, "dot": 1}), {"goal_rule": "collect", "shapes": {"dot": "#"}}
+    game = typed_game(strip, drawn="X5", deck=["I2", "I2", "I4", "dot"], **rules)
+    assert assert_agrees_with_the_reference(game, 4, min) > 0
 
 
 def test_a_gamble_is_worth_its_odds():
@@ -184,11 +192,31 @@ def test_optimal_refuses_what_it_cannot_solve():
     agent = OptimalAgent(max_states=100)
     with pytest.raises(TooManyStatesError):
         agent.act(observations, masks)
-    with pytest.raises(ValueError, match="illegal"):
-        agent.act(observations, 1 - masks)
+    with pytest.raises(ValueError, match="allows a move that is illegal"):
+        agent.act(observations, (np.arange(sg.ACTIONS) == sg.STRIKE)[None])
     with pytest.raises(ValueError, match="mask 0 allows no action"):
         agent.act(observations, 0 * masks)
     with pytest.raises(ValueError, match="no game under these rules"):
         agent.act(0 * observations, masks)
     with pytest.raises(ValueError, match="solo games only"):
         silvergold_agents.load("optimal", 2)
+
+
+def test_the_manuals_tree_search_is_short_and_gives_away_less_than_its_rollout_policy():
+    page = (Path(__file__).parents[2] / "docs" / "planning.md").read_text("utf-8")
+    source = re.search(r"```python\n(def tree_search.*?)```", page, re.DOTALL)[1]
+    exec(source, names := {"np": np, "sg": sg, "silvergold_agents": silvergold_agents})
+    games = [sg.Game(1, SMALL, seed) for seed in range(24)]
+    for game in games:
+        game.play(np.nanargmax(action_values(game)))
+    observations, masks = map(np.concatenate, zip(*map(turn, games), strict=True))
+    values = np.array(list(map(action_values, games)))
+    searched, alone = (
+        np.mean(np.nanmax(values, axis=1) - values[np.arange(len(games)), actions])
+        for actions in (
+            names["tree_search"](observations, SMALL),
+            silvergold_agents.load("heuristic", 1, SMALL).act(observations, masks),
+        )
+    )
+    assert len(source.splitlines()) <= 50
+    assert searched < alone / 2

@@ -30,7 +30,7 @@ class OptimalAgent:
         self._rules, self._max_states = Rules.load(rules), read_max_states(max_states)
 
     def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        observations, masks = read_turns(observations, masks)
+        observations, masks = read_turns(observations, masks, self._rules)
         refuse_empty_masks(masks.any(axis=1))
         return np.array(list(map(self._best_action, observations, masks)), np.int64)
 
