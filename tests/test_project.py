@@ -30,9 +30,10 @@ def imports_of(file):
     return {name.partition(".")[0] for name in names}
 
 
-def test_only_the_networks_of_the_bare_install_import_torch():
+def test_in_the_bare_install_only_networks_and_the_sb3_agent_import_torch():
     files = [*PACKAGES["silvergold_env"].rglob("*.py"), *PACKAGES["silvergold_agents"].rglob("*.py")]
-    assert {file.parent.name for file in files if "torch" in imports_of(file)} == {"networks"}
+    others = [file for file in files if file.parent.name != "networks"]
+    assert [file.name for file in others if "torch" in imports_of(file)] == ["sb3_model.py"]
 
 
 def test_the_public_surface_is_the_listed_one():
