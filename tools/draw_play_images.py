@@ -7,25 +7,26 @@ from pathlib import Path
 
 import httpx
 from PIL import Image
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, Page, ViewportSize, sync_playwright
 
 import silvergold_env as sg
 from silvergold_app.animation import write_gif
-from silvergold_app.match import Match, Seat
 from silvergold_app.roster import Roster
+from silvergold_app.seating import Occupant
+from silvergold_app.session import Session
 
 DOCS = Path(__file__).parents[1] / "docs"
 SEED = 11
 
 
-def played(*agents):
-    match = Match.deal(Roster(), [Seat(agent, person=False) for agent in agents], sg.Rules(), SEED)
-    while not match.game.is_over:
-        match.advance()
-    return match.to_replay()
+def played(*agents: str) -> sg.Replay:
+    session = Session.deal(Roster(), [Occupant(agent, person=False) for agent in agents], sg.Rules(), SEED)
+    while not session.game.is_over:
+        session.advance()
+    return session.to_replay()
 
 
-def keep(name, *screenshots):
+def keep(name: str, *screenshots: bytes) -> None:
     pictures = [Image.open(io.BytesIO(screenshot)) for screenshot in screenshots]
     step = pictures[0].width + 24
     sheet = Image.new("RGB", (step * len(pictures) - 24, pictures[0].height), "white")
@@ -34,19 +35,22 @@ def keep(name, *screenshots):
     sheet.save(DOCS / "images" / f"play-{name}.webp", quality=85)
 
 
-def take_screenshots(browser, address, game):
-    def visit(viewport, locale="en", screen=None, moves=None):
+def take_screenshots(browser: Browser, address: str, game: sg.Replay) -> None:
+    def visit(
+        viewport: ViewportSize, locale: str = "en", screen: str = "", moves: int | None = None, watch: bool = False
+    ) -> Page:
         page = browser.new_page(viewport=viewport, locale=locale, has_touch=viewport is PHONE, reduced_motion="reduce")
         page.set_default_timeout(PATIENCE_MS)
         place = ""
         if screen:
-            data = sg.Replay(game.start, game.actions[:moves], ["Player 1", game.players[1]], {"people": [0]}).to_dict()
+            names, people = (["ppo", "master"], []) if watch else (["Player 1", game.players[1]], [0])
+            data = sg.Replay(game.start, game.actions[:moves], names, {"people": people}).to_dict()
             place = f"#/{screen}/{ok(httpx.post(f'{address}api/games/file', json=data, trust_env=False))['id']}"
         page.goto(address + place)
         page.locator("main").wait_for()
         return page
 
-    def hinted(page):
+    def hinted(page: Page) -> bytes:
         page.keyboard.press("h")
         page.locator(".advice").first.wait_for()
         page.locator(".status .icon").wait_for()
@@ -55,7 +59,12 @@ def take_screenshots(browser, address, game):
     keep("start", visit(LAPTOP).screenshot())
     keep("table", hinted(visit(LAPTOP, screen="game", moves=14)))
     keep("phone", *(hinted(visit(PHONE, locale, "game", 14)) for locale in ("en", "fa")))
-    review = visit(LAPTOP | {"height": 860}, screen="review")
+    watched = visit(LAPTOP, screen="game", moves=4, watch=True)
+    for key in "pv":
+        watched.keyboard.press(key)
+    watched.locator(".advice").first.wait_for()
+    keep("insight", watched.screenshot())
+    review = visit(LAPTOP | {"height": 920}, screen="review")
     review.locator(".costliest h2").wait_for()
     keep("review", review.screenshot())
 
@@ -66,5 +75,9 @@ if __name__ == "__main__":
     from tavern import ok, running_server
 
     write_gif(played("ppo", "master"), DOCS / "images" / "replay.gif")
-    with tempfile.TemporaryDirectory() as saves, running_server(saves, "--port", 0) as at, sync_playwright() as driver:
+    with (
+        tempfile.TemporaryDirectory() as saves,
+        running_server(Path(saves, "games"), "--port", 0) as at,
+        sync_playwright() as driver,
+    ):
         take_screenshots(launch(driver), at, played("casual", "casual"))

@@ -4,7 +4,7 @@ import io
 
 from PIL import Image
 
-from silvergold_app.match import display_names, seats_of
+from silvergold_app.seating import display_names, seats_of
 from silvergold_env import Replay
 from silvergold_env.io import files
 from silvergold_env.render import picture

@@ -6,13 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from silvergold_agents.interface import Advice
-from silvergold_app.match import Match
-from silvergold_app.moves import must_strike
+from silvergold_agents.solver import TooManyStatesError, action_values
+from silvergold_app.move_report import must_strike
+from silvergold_app.session import Session
+from silvergold_env import Game
 
 HINTS = 3
 COSTLIEST = 3
 # The analyst samples the unseen cards, so a smaller difference than these says little.
 _NOTABLE_CHANCE, _NOTABLE_POINTS = 0.02, 1.5
+_SOLVER_STATES = 300_000  # under a second of search, for each early move that turns out to be beyond it
+_SHOWN_AS_ZERO = 0.005
 
 
 class Verdict(NamedTuple):
@@ -23,38 +27,61 @@ class Verdict(NamedTuple):
     best: Advice
     chance_lost: float  # always 0 in a solo game, which is played for points
     points_lost: float  # what is left to tell moves apart once a game is as good as won or lost
+    exact: bool = False  # the scores are the solver's, and not estimates
 
 
-def hint(match: Match) -> list[Advice]:
-    match.check_persons_turn()
-    game = match.game
-    advice = match.roster.analyst(game).analyse(game.observe(game.to_move), game.action_mask(), top=HINTS)
-    match.hints += 1
+def hint(session: Session) -> list[Advice]:
+    session.check_persons_turn()
+    game = session.game
+    advice = session.roster.analyst(game).analyse(game.observe(game.to_move), game.action_mask(), top=HINTS)
+    session.hints += 1
     return advice
 
 
-def reviewed_turns(match: Match) -> dict[int, list[int]]:
+def reviewed_turns(session: Session) -> dict[int, list[int]]:
     """The moves of each person, or of each agent where no person played, without the strikes that they ended on."""
-    reviewed = {seat: match.turns_of(seat) for seat in match.people or range(len(match.seats))}
+    reviewed = {seat: session.turns_of(seat) for seat in session.people or range(len(session.seats))}
     for turns in reviewed.values():
-        while len(turns) > 1 and must_strike(match.positions[turns[-1]]):
+        while len(turns) > 1 and must_strike(session.positions[turns[-1]]):
             turns.pop()
     return reviewed
 
 
-def judge(match: Match, index: int) -> Verdict:
-    game, action = match.positions[index], match.actions[index]
-    observation, mask = game.observe(game.to_move), game.action_mask()
-    advice = match.roster.analyst(game).analyse(observation, mask, top=HINTS)
-    played = next((move for move in advice if move.action == action), None)
-    if played is None:
-        only = np.zeros_like(mask)
-        only[action] = 1
-        (played,) = match.roster.analyst(game).analyse(observation, only, top=1)
+def judge(session: Session, index: int) -> Verdict:
+    game, action = session.positions[index], session.actions[index]
+    if (values := _exact_values(game)) is not None:
+        return _judge_exactly(session, index, values)
+    advice = session.roster.analyst(game).analyse(game.observe(game.to_move), game.action_mask(), top=HINTS)
+    played = next((move for move in advice if move.action == action), None) or _analyse_one(session, game, action)
     best = advice[0]
     chance, points = best.chance - played.chance if game.players > 1 else 0.0, best.score - played.score
     chance_lost = chance if chance >= _NOTABLE_CHANCE else 0.0
     return Verdict(index, played, best, chance_lost, points if points >= _NOTABLE_POINTS and chance >= 0 else 0.0)
+
+
+def _analyse_one(session: Session, game: Game, action: int) -> Advice:
+    only = np.zeros_like(game.action_mask())
+    only[action] = 1
+    return session.roster.analyst(game).analyse(game.observe(game.to_move), only, top=1)[0]
+
+
+def _exact_values(game: Game) -> np.ndarray | None:
+    try:
+        return action_values(game, _SOLVER_STATES) if game.players == 1 else None
+    except TooManyStatesError:
+        return None
+
+
+def _judge_exactly(session: Session, index: int, values: np.ndarray) -> Verdict:
+    """The solver knows only scores, so the chance of completing every goal is still the analyst's."""
+
+    def advice(action: int) -> Advice:
+        return _analyse_one(session, session.positions[index], action)._replace(score=float(values[action]))
+
+    played, best = advice(session.actions[index]), int(np.nanargmax(values))
+    if (cost := float(values[best]) - played.score) < _SHOWN_AS_ZERO:
+        return Verdict(index, played, played, 0.0, 0.0, exact=True)
+    return Verdict(index, played, advice(best), 0.0, cost, exact=True)
 
 
 def costliest(verdicts: Iterable[Verdict]) -> list[Verdict]:

@@ -1,12 +1,22 @@
-"""The agents that a player may meet: four levels, and those named on the command line."""
+"""The agents that a player may meet: four levels, those named on the command line, and the user's runs."""
 
+import contextlib
 import functools
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import cast
 
+import numpy as np
+
 from silvergold_agents.interface import Agent, Analyst
+from silvergold_agents.model_file import MODEL_NAME, ModelFile
+from silvergold_agents.players.trained import agent_of
+from silvergold_agents.references import users_code, users_traceback
 from silvergold_agents.registry import resolve
+from silvergold_app.refusal import Refusal, refused_as
 from silvergold_env import Game
+from silvergold_env.game.replay import LONGEST_NAME
 from silvergold_env.io import fields
 
 LEVELS = {"easy": "greedy", "medium": "casual", "hard": "ppo", "master": "master"}
@@ -31,20 +41,66 @@ def next_level(agents: Iterable[str]) -> str | None:
     return ladder[above] if above < len(ladder) else None
 
 
-class Roster:
-    """Builds the agents on offer, and no others: a name in a request or a file is never taken for a path."""
+def ask(agent: Agent, game: Game, times: int = 1) -> np.ndarray:
+    """An agent's move in a game, so many times over."""
+    observation, mask = game.observe(game.to_move), game.action_mask()
+    return agent.act(observation[None].repeat(times, axis=0), mask[None].repeat(times, axis=0))
 
-    def __init__(self, opponents: Iterable[str] = ()) -> None:
+
+@contextlib.contextmanager
+def blaming(agent: str) -> Iterator[None]:
+    """An agent may be the user's own code, and its fault must not cost the game. Its traceback is printed."""
+    try:
+        with users_code():
+            yield
+    except Exception as error:
+        print(users_traceback(error) or "", end="", file=sys.stderr)
+        raise Refusal("agent_failed", f"agent {agent} failed: {type(error).__name__}: {error}") from error
+
+
+@functools.lru_cache(maxsize=4)
+def _run_model(folder: str, changed: int) -> Callable[..., Agent]:
+    """Read anew once the run has trained on. No network is named, so nothing is imported."""
+    return functools.partial(agent_of, ModelFile.read(folder))
+
+
+class Roster:
+    """Builds the agents on offer, and no others: a name in a request or a file is never taken for a path.
+
+    `runs` is a folder whose runs are on offer too.
+    """
+
+    def __init__(self, opponents: Iterable[str] = (), runs: Path | None = None) -> None:
         self._factory: Callable[[str], Callable[..., Agent]] = functools.cache(resolve)
         own = [name for name in opponents if not level_of(name)]
         for name in own:
             self._factory(name)  # a bad name stops the command at once, not the first game
-        self.names = list(dict.fromkeys([*LEVELS.values(), *own]))
+        self.named, self._runs_folder = list(dict.fromkeys([*LEVELS.values(), *own])), runs
+
+    def _runs(self) -> dict[str, int]:
+        """Each run that has a model by now, and when that was written."""
+        found = {}
+        for model in self._runs_folder.glob(f"*/{MODEL_NAME}") if self._runs_folder else ():
+            with contextlib.suppress(OSError, ValueError):  # deleted just now, or a name that no saved game can hold
+                if fields.label(name := model.parent.as_posix(), "a run", LONGEST_NAME) == name:
+                    found[name] = model.stat().st_mtime_ns
+        return found
+
+    @property
+    def names(self) -> list[str]:
+        """The levels, the agents of the command line, and then the runs, the latest first."""
+        runs = self._runs()
+        return list(dict.fromkeys([*self.named, *sorted(runs, key=lambda name: -runs[name])]))
+
+    def offers(self, name: str) -> bool:
+        return name in self.named or name in list(self._runs())
 
     def build(self, name: str, game: Game, seed: int) -> Agent:
-        if name not in self.names:
-            raise ValueError(f"no agent {fields.quote(name)} is on offer; {fields.suggest(name, self.names)}")
-        return self._factory(name)(players=game.players, rules=game.rules, seed=seed)
+        with refused_as("agent_unfit"):
+            if not self.offers(name):
+                raise ValueError(f"no agent {fields.quote(name)} is on offer; {fields.suggest(name, self.names)}")
+            factory = self._factory(name) if name in self.named else _run_model(name, self._runs().get(name, 0))
+            return factory(players=game.players, rules=game.rules, seed=seed)
 
     def analyst(self, game: Game) -> Analyst:
         """Always fresh and with one seed, so that a position gets the same advice each time it is asked about."""
@@ -54,7 +110,6 @@ class Roster:
         """Load, or on a first run compile, the kernels of a game, in the order that a newcomer needs them."""
         game = Game(seed=0)
         game.play(game.legal_actions()[0])
-        observation, mask = game.observe(game.to_move), game.action_mask()
         for name in dict.fromkeys([FIRST_OPPONENT, *LEVELS.values()]):
-            self.build(name, game, 0).act(observation[None], mask[None])
-        self.analyst(game).analyse(observation, mask)
+            ask(self.build(name, game, 0), game)
+        self.analyst(game).analyse(game.observe(game.to_move), game.action_mask())

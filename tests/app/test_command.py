@@ -60,3 +60,8 @@ def test_the_arenas_json_of_format_1_is_still_what_it_prints(tmp_path):
 def test_evaluating_refuses_the_options_of_training(tmp_path):
     done = silvergold(tmp_path, "benchmark", "--evaluate=greedy", "--out=here")
     assert done.returncode == 2 and b"leave out --out" in done.stderr
+
+
+def test_piped_input_is_utf_8_whatever_the_code_page(tmp_path):
+    silvergold(tmp_path, "play", "--terminal", typed="save بازی.json\n", PYTHONIOENCODING="cp1252")
+    assert [path.name for path in tmp_path.iterdir()] == ["بازی.json"]

@@ -1,13 +1,14 @@
-"""A person at the page, with a mouse, a finger or a keyboard."""
+"""A person at the page, with a mouse, a finger or a keyboard. The page's clock stands still unless a test runs it."""
 
 import os
-import re
 import shutil
 
 from playwright.sync_api import expect
 
 LAPTOP, PHONE = {"width": 1366, "height": 657}, {"width": 390, "height": 700}
-PATIENCE_MS = 120_000  # an agent may have to be compiled first
+SIDEWAYS = {"width": 667, "height": 320}
+LOOK_MS = 510  # after this long, a control that has just appeared takes a press
+PATIENCE_MS = 240_000  # an agent may have to be compiled first
 _NO_NETWORK = "--disable-quic --disable-background-networking --disable-component-update --disable-sync"
 
 expect.set_options(timeout=PATIENCE_MS)
@@ -26,9 +27,39 @@ def table(page):
     return page.locator("main.table")
 
 
+def idle(page):
+    """Waits until the server has answered all that the page has asked."""
+    expect(page.locator("body")).to_have_attribute("data-requests", "0")
+
+
+def let_pass(page, ms=LOOK_MS):
+    idle(page)
+    page.clock.run_for(ms)
+    idle(page)
+
+
+def press(page, control):
+    """Looks at a control, or the button of that name, and then clicks it."""
+    control = button(page, control) if isinstance(control, str) else control
+    expect(control).to_be_visible()
+    let_pass(page)
+    control.click()
+    idle(page)
+
+
+def moves(page):
+    idle(page)
+    return int(table(page).get_attribute("data-moves"))
+
+
 def wait_for(page, *states):
-    expect(table(page)).to_have_attribute("data-state", re.compile("|".join(states)))
-    return table(page).get_attribute("data-state")
+    """Lets time pass until the table is in one of these states."""
+    idle(page)
+    for _ in range(200):
+        if (state := table(page).get_attribute("data-state")) in states:
+            return state
+        let_pass(page, 1000)
+    raise AssertionError(f"the table stays in the state {state}")
 
 
 def middle(locator):
@@ -67,16 +98,17 @@ def take_turn(page, place):
     """Waits for the person's turn and places a card; False once the game is over. A forced strike needs no help."""
     if wait_for(page, "aiming", "over") == "over":
         return False
-    moves = table(page).get_attribute("data-moves")
+    let_pass(page)
+    before = moves(page)
     assert out_of_sight(page) == []
     place(page)
-    expect(table(page)).not_to_have_attribute("data-moves", moves)
+    expect(table(page)).to_have_attribute("data-moves", str(before + 1))
     return True
 
 
 def out_of_sight(page):
     """The parts of the table that reach outside the window."""
-    parts = ".bar a, .bar button, .facts, .board, .status, .card, .controls .button, .tip, .advice, .goal, .rival"
+    parts = ".bar a, .facts, .board, .status, .card, .button, .tip, .advice, .goal, .rival"
     return page.locator(parts).evaluate_all(
         """(parts) => parts.filter((part) => {
           const { left, top, right, bottom } = part.getBoundingClientRect();

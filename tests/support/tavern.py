@@ -6,35 +6,45 @@ import re
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 from fastapi.testclient import TestClient
 
 import silvergold_env as sg
 from contestants import First
-from silvergold_app.match import Seat
 from silvergold_app.roster import FIRST_OPPONENT, Roster
+from silvergold_app.seating import Occupant
 from silvergold_app.web.server import Offer, create_app
 from silvergold_app.web.store import Store
+from tabletop import player, position
 
 COMMAND = [sys.executable, "-m", "silvergold_app"]
-ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).parent), "PYTHONUTF8": "1"}
+_PATH = os.pathsep.join(filter(None, [str(Path(__file__).parent), os.environ.get("PYTHONPATH")]))
+ENVIRONMENT = os.environ | {"PYTHONPATH": _PATH, "PYTHONUTF8": "1"}
 # A game of a few turns, in which a poor player still meets a forced strike.
 SHORT_RULES = "deck: {I2: 4, L3: 4, O4: 3, S4: 3, X5: 2}\ngoals: {star: 3, moon: 4, heart: 5}\nland: 15\n"
+FIELD = position(player("aa..~/b..../b....", hand=["O4", None, "X5"]), player("aa../bb.."), drawn="L3", deck=["I2"] * 9)
 
 
-def server(folder, opponents=(), rules="standard", seed=None):
-    roster = Roster(opponents)
-    seats = [Seat(), Seat(next(iter(opponents), FIRST_OPPONENT), person=False)]
+def with_people(start, *people, agent="greedy"):
+    """A typed position as a replay, with people in these seats and an agent in the others."""
+    names = [f"Player {seat + 1}" if seat in people else agent for seat in range(len(start["players"]))]
+    return sg.Replay(sg.Game.from_dict(start), [], names, {"people": list(people)}).to_dict()
+
+
+def server(folder, opponents=(), rules="standard", seed=None, runs=None):
+    roster = Roster(opponents, runs)
+    seats = [Occupant(), Occupant(next(iter(opponents), FIRST_OPPONENT), person=False)]
     offer = Offer(roster, Store(folder, roster), seats, sg.Rules.load(rules), seed)
     return TestClient(create_app(offer), base_url="http://127.0.0.1:8052")
 
 
 @contextlib.contextmanager
 def running_server(folder, *options):
-    """Runs `silvergold play`, and gives the address that it prints."""
+    """Runs `silvergold play` beside the folder of its games, and gives the address that it prints."""
     command = [*COMMAND, "play", "--no-browser", "--saves", str(folder), *map(str, options)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=ENVIRONMENT) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=ENVIRONMENT, cwd=folder.parent) as process:
         try:
             yield re.search(r"http://\S+", process.stdout.readline()).group()
         finally:
@@ -50,6 +60,10 @@ def deal(client, *agents, seed="7", **options):
     """A new game with a seat for each agent's name, and a person for each None."""
     seats = [{"agent": agent} for agent in agents or (None, "greedy")]
     return ok(client.post("/api/games", json={"seats": seats, "seed": seed, **options}))
+
+
+def load(client, data):
+    return ok(client.post("/api/games/file", json=data))
 
 
 def send(client, view, verb, **details):
@@ -91,3 +105,11 @@ class Ponderer(First):
         self.thinking.set()
         assert self.may_answer.wait(120)
         return super().act(observations, masks)
+
+
+class Sleeper(First):
+    """Says that it is thinking, and never answers."""
+
+    def act(self, observations, masks):
+        print("thinking", flush=True)
+        time.sleep(600)

@@ -51,6 +51,12 @@ class PolicyAgent(LookaheadAgent):
             actions[part] = likeliest(self._logits(observations[part], masks[part]))
         return actions
 
+    def action_probabilities(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        """(n, 2049): the network's policy, which is 0 where a mask forbids. `act` plays the highest."""
+        logits = self._logits(*self._read_turns(observations, masks)).astype(np.float64)
+        weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return weights / weights.sum(axis=1, keepdims=True)
+
     def _rank(self, turn: Turn, top: int) -> np.ndarray:
         likeliest(logits := self._logits(turn.planes[None], turn.mask[None]))
         return turn.shortlist(logits[0, turn.actions], top)

@@ -11,6 +11,7 @@ from silvergold_env.game.seeds import read_seed
 from silvergold_env.io import extras, fields, files
 
 PERSON = "person"
+RUNS = Path("runs")  # where `silvergold train` writes
 
 
 def play(
@@ -40,36 +41,33 @@ def play(
     if not terminal:
         extras.require("play", "playing in the browser")
 
-    from silvergold_app.match import Match, Seat, load_replay, seats_for
     from silvergold_app.roster import Roster, agent_named
+    from silvergold_app.seating import Occupant, load_replay, seats_for
+    from silvergold_app.session import Session
 
-    others = [Seat() if fields.match(name, [PERSON]) else Seat(agent_named(name), False) for name in opponent or []]
+    others = [
+        Occupant() if fields.match(name, [PERSON]) else Occupant(agent_named(name), False) for name in opponent or []
+    ]
     if len(others) >= (players or MAX_PLAYERS) > 0:
         raise ValueError(f"too many opponents: {players or MAX_PLAYERS} seat(s) cannot hold you and {len(others)} more")
     chosen_rules, first_seed = Rules.load(rules), None if seed is None else read_seed(seed)
     count = chosen_rules.check_players(max(len(others), 1) + 1 if players is None else players)
     seats = seats_for(count, others)
     agents = [seat.name for seat in others if not seat.person]
-    roster = Roster(agents)
-    loaded = Match.from_replay(roster, load_replay(load, others)) if load else None
+    roster = Roster(agents, RUNS)
+    loaded = Session.from_replay(roster, load_replay(load, others)) if load else None
 
     if terminal:
-        from silvergold_app.terminal.table import Table
+        from silvergold_app.terminal.dialogue import Dialogue
 
-        Table(loaded or Match.deal(roster, seats, chosen_rules, first_seed)).run()
+        Dialogue(loaded or Session.deal(roster, seats, chosen_rules, first_seed)).run()
         return
 
     import platformdirs
 
-    from silvergold_app.web.guards import Refusal
     from silvergold_app.web.launch import serve
     from silvergold_app.web.server import Offer
     from silvergold_app.web.store import Store
 
     folder = files.expanded(saves) if saves else platformdirs.user_data_path("silvergold", appauthor=False) / "games"
-    store = Store(folder, roster)
-    try:
-        opened = store.add(loaded) if loaded else None
-    except Refusal as refusal:
-        raise ValueError(f"{folder}: {refusal}") from None
-    serve(Offer(roster, store, seats, chosen_rules, first_seed), port, browser, opened)
+    serve(Offer(roster, Store(folder, roster), seats, chosen_rules, first_seed), port, browser, loaded)

@@ -15,7 +15,7 @@ def replay(
 ) -> None:
     """Step through a saved game, or make a GIF of it."""
     from silvergold_app.animation import write_gif
-    from silvergold_app.match import load_replay
+    from silvergold_app.seating import load_replay
     from silvergold_app.terminal.stepper import step_through
 
     game = load_replay(file)

@@ -1,6 +1,6 @@
 """A move typed in short words: which card, which way round, and where."""
 
-from silvergold_app.poses import Pose, poses
+from silvergold_app.orientations import Orientation, orientations
 from silvergold_env import STRIKE, Game, cell_name, cell_number, decode_action, encode_action
 from silvergold_env.engine.bits import SIDE
 from silvergold_env.engine.state import DRAWN_SLOT, SLOTS
@@ -27,8 +27,8 @@ class Aim:
         return self._game.rules.cards[card_of(self._game, self.slot) or ""]
 
     @property
-    def _pose(self) -> Pose:
-        return poses(self._drawing)[self.orientation]
+    def _shape(self) -> Orientation:
+        return orientations(self._drawing)[self.orientation]
 
     @property
     def drawing(self) -> str:
@@ -39,9 +39,9 @@ class Aim:
     @property
     def action(self) -> int | None:
         """None until a cell is given, and while the shape would stick out over the board's left side."""
-        if self.cell is None or self.cell % SIDE < self._pose.cells[0]:
+        if self.cell is None or self.cell % SIDE < self._shape.cells[0]:
             return None
-        return encode_action(self.slot, self.orientation, self.cell - self._pose.cells[0])
+        return encode_action(self.slot, self.orientation, self.cell - self._shape.cells[0])
 
     def take(self, action: int) -> None:
         if placement := decode_action(action):
@@ -62,9 +62,9 @@ class Aim:
         held = {name: slot for slot in reversed(range(SLOTS)) if (name := card_of(self._game, slot))}
         if word in _QUARTER_TURNS:
             for _ in range(_QUARTER_TURNS[word]):
-                self.orientation = self._pose.turned
+                self.orientation = self._shape.turned
         elif word in ("m", "mirror"):
-            self.orientation = self._pose.mirrored
+            self.orientation = self._shape.mirrored
         elif word in ("n", "next"):
             self._next_fit()
         elif word in _SLOTS:
@@ -89,7 +89,7 @@ class Aim:
         self.take(fits[(fits.index(self.action) + 1) % len(fits)] if self.action in fits else fits[0])
 
     def _cover(self, cells: list[int]) -> None:
-        """Find the card and the pose that cover exactly these cells; the chosen card if it does."""
+        """Find the card and the orientation that cover exactly these cells; the chosen card if it does."""
         action = next((action for action in self._own_fits() + self._fits if self._game.cells(action) == cells), None)
         if action is None:
             raise ValueError(f"no card of yours can be placed on {' '.join(map(cell_name, cells))}")

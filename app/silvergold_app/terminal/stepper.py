@@ -3,7 +3,8 @@
 import contextlib
 import sys
 
-from silvergold_app.match import display_names, seats_of
+from silvergold_app.seating import display_names, seats_of
+from silvergold_app.terminal.narration import move_in_words
 from silvergold_app.terminal.screen import open_console, show
 from silvergold_env import Replay
 from silvergold_env.io import fields
@@ -20,7 +21,7 @@ def step_through(replay: Replay, seat: int | None) -> None:
     def show_move(number: int) -> None:
         before, action = positions[number - 1], replay.actions[number - 1] if number else None
         show(console, read_scene(positions[number], names, seat, [] if action is None else before.cells(action)))
-        move = "the deal" if action is None else f"{names[before.to_move]}: {before.describe(action)}"
+        move = "the deal" if action is None else move_in_words(before, action, names)
         console.print(f"Move {number} of {last}, {move}", soft_wrap=True)
 
     if not (sys.stdin.isatty() and console.is_terminal):

@@ -1,12 +1,16 @@
 """What the server refuses. Any page open in the same browser can send it requests."""
 
+import asyncio
 import re
-from collections.abc import Awaitable, Callable
 from typing import Any
 
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
+from starlette.datastructures import MutableHeaders
+from starlette.requests import ClientDisconnect, HTTPConnection
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from silvergold_app.refusal import Refusal
 from silvergold_env.io import fields, files
 
 MOST_BODY_BYTES = 2**20
@@ -18,35 +22,51 @@ _HEADERS = {
 }
 
 
-class Refusal(Exception):
-    """A request that is turned down, with a `kind` that the page has words for."""
-
-    def __init__(self, status: int, kind: str, message: str) -> None:
-        super().__init__(message)
-        self.status, self.kind = status, kind
-
-
-def refuse(_: Request, error: Exception) -> Response:
+def refuse(_: object, error: Exception) -> Response:
     if not isinstance(error, Refusal):
-        error = Refusal(500, "disk", str(error)) if isinstance(error, OSError) else Refusal(400, "invalid", str(error))
+        error = Refusal("disk", str(error), 500) if isinstance(error, OSError) else Refusal("invalid", str(error))
     return JSONResponse({"kind": error.kind, "message": str(error)}, error.status)
 
 
-async def admit_own_page(request: Request, respond: Callable[[Request], Awaitable[Response]]) -> Response:
-    host = request.headers.get("host", "")
-    own_origin = f"http://{host}"
-    if not _OWN_HOST.fullmatch(host) or request.headers.get("origin", own_origin) != own_origin:
-        return refuse(request, Refusal(403, "foreign", "this server answers only its own page, at 127.0.0.1"))
-    response = await respond(request)
-    response.headers.update(_HEADERS)
-    return response
+class OwnPageOnly:
+    """Middleware that admits only the server's own page, and answers for a request that Ctrl+C cuts short."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        headers, answered = HTTPConnection(scope).headers, False
+
+        async def send_guarded(message: Message) -> None:
+            nonlocal answered
+            if message["type"] == "http.response.start":
+                answered = True
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        host, app = headers.get("host", ""), self._app
+        if not _OWN_HOST.fullmatch(host) or headers.get("origin", f"http://{host}") != f"http://{host}":
+            app = refuse(scope, Refusal("foreign", "this server answers only its own page, at 127.0.0.1", 403))
+        try:
+            await app(scope, receive, send_guarded)
+        except asyncio.CancelledError:
+            if not answered:
+                await refuse(scope, Refusal("offline", "the server is stopping", 503))(scope, receive, send)
+
+
+async def read_content(request: Request) -> bytes:
+    content = bytearray()
+    try:
+        async for chunk in request.stream():
+            content += chunk
+            if len(content) > MOST_BODY_BYTES:
+                raise Refusal("too_large", f"it is larger than the limit of {MOST_BODY_BYTES // 2**20} MB", 413)
+    except ClientDisconnect:
+        raise ValueError("the request was dropped") from None
+    return bytes(content)
 
 
 async def read_body(request: Request) -> Any:
-    """A request's JSON, read the way a file is, since it may be one."""
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MOST_BODY_BYTES:
-            raise Refusal(413, "too_large", f"it is larger than the limit of {MOST_BODY_BYTES // 2**20} MB")
-    return fields.mapping(files.parse_json(files.decode(bytes(body))), "the content")
+    return fields.mapping(files.parse_json(await read_content(request)), "the content")

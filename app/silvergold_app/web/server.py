@@ -1,4 +1,4 @@
-"""The routes. They translate between the page and a `Match`, and hold no rule.
+"""The routes. They translate between the page and a `Session`, and hold no rule.
 
 Each is a plain function, which FastAPI runs in a thread, so a thinking agent holds up only its own game.
 """
@@ -14,8 +14,11 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from silvergold_app import coach
-from silvergold_app.match import Match, Seat, read_replay
+from silvergold_app.insight import look_inside
+from silvergold_app.refusal import Refusal, refused_as
 from silvergold_app.roster import Roster
+from silvergold_app.seating import Occupant, parse_replay
+from silvergold_app.session import Session
 from silvergold_app.web import guards, views
 from silvergold_app.web.store import Store
 from silvergold_app.web.views import View
@@ -33,7 +36,7 @@ class Offer:
 
     roster: Roster
     store: Store
-    seats: list[Seat]
+    seats: list[Occupant]
     rules: Rules
     seed: int | None = None  # for the first game that is given none
     visited: threading.Event = dataclasses.field(default_factory=threading.Event)  # set once a page has loaded
@@ -64,8 +67,8 @@ def create_app(offer: Offer) -> FastAPI:
         mimetypes.add_type(kind, suffix)
     app = FastAPI(openapi_url=None)
     app.state.offer = offer
-    app.middleware("http")(guards.admit_own_page)
-    for error in (guards.Refusal, ValueError, OSError):
+    app.add_middleware(guards.OwnPageOnly)
+    for error in (ValueError, OSError):
         app.add_exception_handler(error, guards.refuse)
     app.include_router(api)
     app.mount("/", StaticFiles(directory=PAGE, html=True))
@@ -75,10 +78,10 @@ def create_app(offer: Offer) -> FastAPI:
 @api.get("/options")
 def options(offer: Offered) -> View:
     return {
-        "agents": [views.agent(name) for name in offer.roster.names],
+        "agents": [views.agent(name) | {"run": name not in offer.roster.named} for name in offer.roster.names],
         "seats": [{"agent": None if seat.person else seat.name} for seat in offer.seats],
         "mostSeats": MAX_PLAYERS,
-        "rules": [{"name": name, "first": rules.first_player} for name, rules in offer.all_rules.items()],
+        "rules": [views.rules(rules) | {"first": rules.first_player} for rules in offer.all_rules.values()],
         "chosenRules": offer.rules_name,
         "seeded": offer.seed is not None,
     }
@@ -86,18 +89,32 @@ def options(offer: Offered) -> View:
 
 @api.get("/games")
 def list_games(offer: Offered) -> list[View]:
-    return [views.summary(key, match) | {"changed": changed} for key, match, changed in offer.store.games()]
+    return [views.summary(key, session) | {"changed": changed} for key, session, changed in offer.store.games()]
 
 
-def _read_seat(value: Any) -> Seat:
+@api.get("/damaged")
+def list_damaged_games(offer: Offered) -> list[View]:
+    return [damage._asdict() for damage in offer.store.damaged()]
+
+
+@api.get("/record")
+def show_record(offer: Offered) -> list[View]:
+    return [
+        {"opponents": [views.agent(name) for name in opponents], **counts}
+        for opponents, counts in offer.store.record().items()
+    ]
+
+
+def _read_seat(value: Any) -> Occupant:
     given = fields.keyed(value, "a seat", ("agent", "name"))
     if given.get("agent") is not None:
-        return Seat(given["agent"], person=False)
-    return Seat(fields.label(given["name"], "a person's name")) if given.get("name") else Seat()
+        return Occupant(given["agent"], person=False)
+    with refused_as("name"):
+        return Occupant(fields.label(given["name"], "a person's name")) if given.get("name") else Occupant()
 
 
-def _open(offer: Offer, match: Match) -> View:
-    return views.table(offer.store.add(match), match)
+def _open(offer: Offer, session: Session) -> View:
+    return views.table(offer.store.add(session), session)
 
 
 @api.post("/games")
@@ -105,16 +122,19 @@ def new_game(offer: Offered, body: Body) -> View:
     given = fields.keyed(body, "a new game", ("seats", "rules", "seed", "first"), ("seats",))
     seats = [_read_seat(seat) for seat in fields.sequence(given["seats"], "seats", 1, MAX_PLAYERS)]
     rules = offer.all_rules[fields.choice(given.get("rules", offer.rules_name), "rules", offer.all_rules)]
-    seed = offer.seed if given.get("seed") in (None, "") else read_seed(given["seed"])
-    view = _open(offer, Match.deal(offer.roster, seats, rules, seed, given.get("first")))
+    with refused_as("seed"):
+        seed = offer.seed if given.get("seed") in (None, "") else read_seed(given["seed"])
+    view = _open(offer, Session.deal(offer.roster, seats, rules, seed, given.get("first")))
     if seed == offer.seed:
         offer.seed = None
     return view
 
 
 @api.post("/games/file")
-def load_game(offer: Offered, body: Body) -> View:
-    return _open(offer, Match.from_replay(offer.roster, read_replay(body, offer.seats[1:])))
+def load_game(offer: Offered, content: Annotated[bytes, Depends(guards.read_content)]) -> View:
+    with refused_as("bad_game"):
+        session = Session.from_replay(offer.roster, parse_replay(content, offer.seats[1:]))
+    return _open(offer, session)
 
 
 @api.get("/games/{key}")
@@ -125,6 +145,12 @@ def show_game(offer: Offered, key: str, seat: int | None = None) -> View:
 @api.delete("/games/{key}")
 def delete_game(offer: Offered, key: str) -> View:
     offer.store.delete(key)
+    return {}
+
+
+@api.post("/games/{key}/restore")
+def restore_game(offer: Offered, key: str) -> View:
+    offer.store.restore(key)
     return {}
 
 
@@ -141,37 +167,37 @@ def _revision(body: Any) -> int:
 
 @api.post("/games/{key}/move")
 def make_move(offer: Offered, key: str, body: Body) -> View:
-    with offer.store.change(key, _revision(body)) as match:
-        match.play(body.get("action"))
-    return views.table(key, match)
+    with offer.store.change(key, _revision(body)) as session:
+        session.play(body.get("action"))
+    return views.table(key, session)
 
 
 @api.post("/games/{key}/advance")
 def let_agent_move(offer: Offered, key: str, body: Body) -> View:
-    with offer.store.change(key, _revision(body)) as match:
-        match.advance()
-    return views.table(key, match)
+    with offer.store.change(key, _revision(body)) as session:
+        session.advance()
+    return views.table(key, session)
 
 
 @api.post("/games/{key}/undo")
 def undo(offer: Offered, key: str, body: Body) -> View:
-    with offer.store.change(key, _revision(body)) as match:
-        match.undo()
-    return views.table(key, match)
+    with offer.store.change(key, _revision(body)) as session:
+        session.undo()
+    return views.table(key, session)
 
 
 @api.post("/games/{key}/hint")
 def hint(offer: Offered, key: str, body: Body) -> list[View]:
-    with offer.store.change(key, _revision(body)) as match:
-        advice = coach.hint(match)
-    return [views.advice(match.game, advised) for advised in advice]
+    with offer.store.change(key, _revision(body)) as session:
+        advice = coach.hint(session)
+    return [views.advice(session.game, advised) for advised in advice]
 
 
 @api.get("/games/{key}/preview")
 def preview(offer: Offered, key: str, revision: int, slot: int, orientation: int, position: int) -> View:
-    match = offer.store.read(key, revision)
-    match.check_persons_turn()
-    return views.preview(match.game, encode_action(slot, orientation, position))
+    session = offer.store.read(key, revision)
+    session.check_persons_turn()
+    return views.preview(session.game, encode_action(slot, orientation, position))
 
 
 @api.post("/games/{key}/rematch")
@@ -179,41 +205,52 @@ def rematch(offer: Offered, key: str, body: Body) -> View:
     return _open(offer, offer.store.read(key).rematch(body.get("agent")))
 
 
-def _finished(offer: Offer, key: str) -> Match:
-    match = offer.store.read(key)
-    if not match.game.is_over:
-        raise guards.Refusal(409, "unfinished", "a game is reviewed once it is over")
-    return match
+def _finished(offer: Offer, key: str) -> Session:
+    session = offer.store.read(key)
+    if not session.game.is_over:
+        raise Refusal("unfinished", "a game is reviewed once it is over", 409)
+    return session
 
 
-def _reviewed_move(match: Match, index: int) -> int:
+def _reviewed_move(session: Session, index: int) -> int:
     """A review shows cards from the mover's hand, so an opponent's moves are not part of it."""
-    if not any(index in turns for turns in coach.reviewed_turns(match).values()):
+    if not any(index in turns for turns in coach.reviewed_turns(session).values()):
         raise ValueError(f"move {index} is not part of this game's review")
     return index
 
 
 @api.get("/games/{key}/review")
 def review(offer: Offered, key: str) -> View:
-    match = _finished(offer, key)
-    turns = [{"seat": seat, "moves": moves} for seat, moves in coach.reviewed_turns(match).items()]
-    return views.table(key, match) | {"reviewed": turns, "costliest": coach.COSTLIEST}
+    session = _finished(offer, key)
+    turns = [{"seat": seat, "moves": moves} for seat, moves in coach.reviewed_turns(session).items()]
+    return views.table(key, session) | {"reviewed": turns, "costliest": coach.COSTLIEST}
 
 
 @api.get("/games/{key}/review/{index}")
 def judge_move(offer: Offered, key: str, index: int) -> View:
-    match = _finished(offer, key)
-    return views.verdict(match, coach.judge(match, _reviewed_move(match, index)))
+    session = _finished(offer, key)
+    return views.verdict(session, coach.judge(session, _reviewed_move(session, index)))
 
 
 @api.post("/games/{key}/review/{index}/again")
 def try_again(offer: Offered, key: str, index: int) -> View:
-    match = _finished(offer, key)
-    return _open(offer, match.try_again(_reviewed_move(match, index)))
+    session = _finished(offer, key)
+    return _open(offer, session.try_again(_reviewed_move(session, index)))
+
+
+@api.get("/games/{key}/insight/{index}")
+def show_insight(offer: Offered, key: str, index: int, agent: str | None = None) -> View:
+    """What an agent, by default the mover, thinks before a move. Where people play, that waits for the review."""
+    session = offer.store.read(key)
+    if session.people:
+        _reviewed_move(_finished(offer, key), index)
+    game = session.positions[fields.whole_number(index, "the move", 0, len(session.actions) - session.game.is_over)]
+    agent = agent or session.agent_in(game.to_move)
+    return views.insight(game, look_inside(offer.roster, agent, game)) | {"agent": views.agent(agent)}
 
 
 @api.post("/games/{key}/model")
 def let_model_play(offer: Offered, key: str, body: Body) -> list[View]:
-    match = _finished(offer, key)
-    seat = fields.whole_number(body.get("seat"), "seat", 0, len(match.seats) - 1)
-    return views.islands(match.played_by(body.get("agent"), seat).game)
+    session = _finished(offer, key)
+    seat = fields.whole_number(body.get("seat"), "seat", 0, len(session.seats) - 1)
+    return views.islands(session.played_by(body.get("agent"), seat).game)

@@ -4,11 +4,12 @@ from typing import Any
 
 from silvergold_agents.interface import Advice
 from silvergold_app.coach import Verdict
-from silvergold_app.match import Match
-from silvergold_app.moves import try_move
-from silvergold_app.poses import poses
+from silvergold_app.insight import Insight
+from silvergold_app.move_report import must_strike, report_move
+from silvergold_app.orientations import orientations
 from silvergold_app.roster import level_of, next_level
-from silvergold_env import STRIKE, Game, cell_number, decode_action, encode_action
+from silvergold_app.session import Session
+from silvergold_env import STRIKE, Game, Rules, cell_number, decode_action, encode_action
 from silvergold_env.render.scene import Goal
 
 View = dict[str, Any]
@@ -18,19 +19,24 @@ def agent(name: str) -> View:
     return {"name": name, "person": False, "level": level_of(name)}
 
 
-def summary(key: str, match: Match) -> View:
-    game = match.game
+def rules(played_by: Rules) -> View:
+    return {"name": played_by.preset or "custom", "goal": played_by.goal_rule, "hand": played_by.hand_rule}
+
+
+def summary(key: str, session: Session) -> View:
+    game = session.game
     return {
         "id": key,
         "seats": [
             ({"name": seat.name, "person": True} if seat.person else agent(seat.name)) | {"score": score}
-            for seat, score in zip(match.seats, game.scores(), strict=True)
+            for seat, score in zip(session.seats, game.scores(), strict=True)
         ],
+        "rules": rules(game.rules),
         "over": game.is_over,
         "winners": game.winners(),
-        "moves": len(match.actions),
-        "assisted": match.assisted,
-        "hints": match.hints,
+        "moves": len(session.actions),
+        "assisted": session.assisted,
+        "hints": session.hints,
     }
 
 
@@ -49,34 +55,36 @@ def islands(game: Game) -> list[View]:
     ]
 
 
-def table(key: str, match: Match, asking: int | None = None) -> View:
-    """The whole screen. Where people share it, a hand is sent only when its owner asks, on their own turn."""
-    game, view = match.game, summary(key, match)
+def table(key: str, session: Session, asking: int | None = None) -> View:
+    """The whole screen. Where people share it, a hand is sent only when its owner asks, on their own turn.
+
+    A forced strike needs no hand, so it can be taken without asking.
+    """
+    game, view = session.game, summary(key, session)
+    log = [report._asdict() | {"index": index} for index, report in enumerate(session.reports)]
     for number, (seat, island) in enumerate(zip(view["seats"], islands(game), strict=True)):
-        turns = match.turns_of(number)
-        seat |= island | {"standIn": match.needs_stand_in(number), "last": None}
-        if turns:
-            seat["last"] = match.move(turns[-1])._asdict() | {"index": turns[-1]}
-    alone = len(match.people) == 1
-    may_move = match.awaits_person and (alone or asking == game.to_move)
-    viewer = match.people[0] if alone else game.to_move if may_move else None
-    stronger = next_level(seat.name for seat in match.seats if not seat.person)
+        last = next((move for move in reversed(log) if move["seat"] == number), None)
+        seat |= island | {"standIn": session.needs_stand_in(number), "last": last}
+    alone = len(session.people) == 1
+    may_move = session.awaits_person and (alone or asking == game.to_move)
+    viewer = session.people[0] if alone else game.to_move if may_move else None
+    stronger = next_level(seat.name for seat in session.seats if not seat.person)
     return view | {
         "stronger": stronger and agent(stronger),
-        "revision": match.revision,
-        "rules": {"goal": game.rules.goal_rule, "hand": game.rules.hand_rule},
+        "revision": session.revision,
+        "log": log,
         "shapes": {
-            name: {orientation: pose._asdict() for orientation, pose in poses(drawing).items()}
+            name: {orientation: shape._asdict() for orientation, shape in orientations(drawing).items()}
             for name, drawing in game.rules.cards.items()
         },
         "toMove": game.to_move,
         "finisher": game.finisher,
         "deck": game.deck_size,
         "drawn": game.drawn,
-        "canUndo": match.last_choice() is not None,
+        "canUndo": session.last_choice() is not None,
         "viewer": viewer,
         "hand": None if viewer is None else game.hand(viewer),
-        "turn": _choices(game) if may_move else None,
+        "turn": _choices(game) if may_move or (session.awaits_person and must_strike(game)) else None,
     }
 
 
@@ -99,23 +107,34 @@ def preview(game: Game, action: int) -> View:
     """Why a move is illegal, or else what it would do."""
     if objection := game.objection(action):
         return {"objection": {"kind": objection.kind, "cell": objection.cell}}
-    return {"move": try_move(game, action)._asdict()}
+    return {"move": report_move(game, action)._asdict()}
 
 
 def advice(game: Game, advised: Advice) -> View:
     action = int(advised.action)
     expected = {"chance": float(advised.chance), "score": float(advised.score)}
-    return _placement(action) | try_move(game, action)._asdict() | expected
+    return _placement(action) | report_move(game, action)._asdict() | expected
 
 
-def verdict(match: Match, judged: Verdict) -> View:
-    game = match.positions[judged.move]
+def insight(game: Game, seen: Insight) -> View:
+    moves = [
+        _placement(move.action)
+        | report_move(game, move.action)._asdict()
+        | {"probability": move.probability, "chance": move.chance, "score": move.score}
+        for move in seen.moves
+    ]
+    return {"cells": seen.cells, "moves": moves, "samples": seen.samples}
+
+
+def verdict(session: Session, judged: Verdict) -> View:
+    game = session.positions[judged.move]
     return {
         "index": judged.move,
         "before": islands(game)[game.to_move],
         "played": advice(game, judged.played),
         "best": advice(game, judged.best),
         "forced": len(game.legal_actions()) == 1,
+        "exact": judged.exact,
         "chanceLost": float(judged.chance_lost),
         "pointsLost": float(judged.points_lost),
     }

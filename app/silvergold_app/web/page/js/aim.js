@@ -4,6 +4,7 @@ import { SIDE, columnOf, rowOf } from "./outline.js";
 
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 const within = (value, highest) => Math.max(0, Math.min(highest, Math.round(value)));
+const cellAt = ([x, y]) => within(y - 0.5, SIDE - 1) * SIDE + within(x - 0.5, SIDE - 1);
 
 export class Aim {
   constructor(view) {
@@ -13,18 +14,19 @@ export class Aim {
     this.slot = this.placements[0]?.slot ?? 0;
     this.orientations = this.cards.map((_, slot) => this.fitsOf(slot)[0]?.orientation ?? 0);
     this.position = null;
+    this.settle(false);
   }
 
   fitsOf(slot) {
     return this.placements.filter((placement) => placement.slot === slot);
   }
 
-  poseOf(slot, orientation = this.orientations[slot]) {
+  shapeOf(slot, orientation = this.orientations[slot]) {
     return this.shapes[this.cards[slot]][orientation];
   }
 
   cellsOf({ slot, orientation, position }) {
-    return this.poseOf(slot, orientation).cells.map((cell) => cell + position);
+    return this.shapeOf(slot, orientation).cells.map((cell) => cell + position);
   }
 
   // In cells from the board's top-left corner.
@@ -58,7 +60,24 @@ export class Aim {
     this.orientations[slot] = orientation;
   }
 
-  // Changes the card or its pose, and keeps the ghost where it was.
+  lift() {
+    this.position = null;
+  }
+
+  // Marks the ghost's place as one that the player chose, and not one that the mouse only passed over.
+  settle(pinned) {
+    Object.assign(this, { settled: this.position, pinned });
+  }
+
+  goBack() {
+    this.position = this.settled;
+  }
+
+  covers(point) {
+    return Boolean(this.ghost) && this.cellsOf(this.ghost).includes(cellAt(point));
+  }
+
+  // Changes the card or its orientation, and keeps the ghost where it was.
   #inPlace(change) {
     const middle = this.ghost && this.middleOf(this.ghost);
     change();
@@ -71,16 +90,16 @@ export class Aim {
 
   // `way` is "turned" or "mirrored".
   reorient(way) {
-    this.#inPlace(() => (this.orientations[this.slot] = this.poseOf(this.slot)[way]));
+    this.#inPlace(() => (this.orientations[this.slot] = this.shapeOf(this.slot)[way]));
   }
 
   #putCorner(column, row) {
-    const { width, height } = this.poseOf(this.slot);
+    const { width, height } = this.shapeOf(this.slot);
     this.position = within(row, SIDE - height) * SIDE + within(column, SIDE - width);
   }
 
   #nearestCovering(placements, [x, y]) {
-    const cell = within(y - 0.5, SIDE - 1) * SIDE + within(x - 0.5, SIDE - 1);
+    const cell = cellAt([x, y]);
     const distance = (placement) => Math.hypot(...this.middleOf(placement).map((value, axis) => value - [x, y][axis]));
     const covering = placements.filter((placement) => this.cellsOf(placement).includes(cell));
     return covering.sort((one, other) => distance(one) - distance(other))[0];

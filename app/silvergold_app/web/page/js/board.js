@@ -5,13 +5,17 @@ import { cross, outlined, proposal } from "./island.js";
 import { t } from "./language.js";
 import { CELL, cellName, centreOf } from "./outline.js";
 import { seatIsland } from "./panels.js";
+import { justChanged } from "./presses.js";
+
+const REST_MS = 350; // a mouse that stays this long is aiming, not passing
 
 export class Board {
   #under = svg("g");
   #over = svg("g");
   #grip = null; // from a dragging finger to the middle of the ghost
+  #resting;
 
-  // `table` has `aim`, and hears of `aimed()`, `place()` and `reorient()`.
+  // `table` has `aim` and `insight`, and hears of `aimed()`, `steer()`, `placeCard()` and `reorient()`.
   constructor(table) {
     this.table = table;
     this.element = html("div", {
@@ -22,6 +26,7 @@ export class Board {
       onpointerdown: (event) => this.#press(event),
       onpointermove: (event) => this.#move(event),
       onpointerup: () => (this.#grip = null),
+      onpointerleave: (event) => this.#leave(event),
       onclick: (event) => this.#click(event),
       oncontextmenu: (event) => {
         if (!table.aim) return;
@@ -33,7 +38,14 @@ export class Board {
 
   show(view, index, drop) {
     this.seat = view.seats[index];
-    fill(this.element, seatIsland(view, index, { drop, lettered: true, under: this.#under, over: this.#over }));
+    this.#grip = null;
+    const { insight } = this.table;
+    const layers = { under: [insight.under, this.#under], over: [insight.over, this.#over] };
+    fill(this.element, seatIsland(view, index, { drop, lettered: true, ...layers }));
+  }
+
+  focus() {
+    this.element.focus({ preventScroll: true });
   }
 
   // In cells from the board's top-left corner.
@@ -48,30 +60,44 @@ export class Board {
     this.byMouse = event.pointerType === "mouse";
     if (!aim || this.byMouse) return;
     const point = this.#point(event);
-    const onGhost = event.target.closest(".ghost");
+    const onGhost = aim.covers(point);
     this.#grip = onGhost ? aim.middleOf(aim.ghost).map((value, axis) => value - point[axis]) : [0, 0];
     this.element.setPointerCapture(event.pointerId);
-    if (!onGhost) aim.fitAt(point);
-    this.table.aimed();
+    if (!onGhost) this.table.steer(() => aim.fitAt(point));
   }
 
   #move(event) {
     const { aim } = this.table;
-    const grip = event.pointerType === "mouse" ? [0, 0] : this.#grip;
-    if (!aim || !grip) return;
+    const hovering = event.pointerType === "mouse";
+    const grip = hovering ? [0, 0] : this.#grip;
+    if (!aim || !grip || (hovering && aim.pinned)) return;
     const before = aim.position;
     aim.pointAt(this.#point(event).map((value, axis) => value + grip[axis]));
-    if (aim.position !== before) this.table.aimed();
+    if (aim.position === before) return;
+    clearTimeout(this.#resting);
+    if (hovering) this.#resting = setTimeout(() => aim.settle(aim.pinned), REST_MS);
+    else aim.settle(false);
+    this.table.aimed();
   }
 
+  // On its way to a button, the mouse leaves the ghost where it last rested.
+  #leave({ pointerType }) {
+    const { aim } = this.table;
+    if (!aim || pointerType !== "mouse") return;
+    clearTimeout(this.#resting);
+    aim.goBack();
+    this.table.aimed();
+  }
+
+  // A click places the ghost only as the player sees it. Any other click aims.
   #click(event) {
     const { aim } = this.table;
     if (!aim || !this.byMouse) return;
-    // The second half of a double click must not place the next turn's card.
-    if (aim.legal) return event.detail < 2 && this.table.place();
-    aim.fitAt(this.#point(event));
-    this.table.aimed();
-    if (!aim.legal) this.refuse();
+    const point = this.#point(event);
+    if (aim.legal && (!aim.pinned || aim.covers(point))) return this.table.placeCard();
+    this.table.steer(() => aim.fitAt(point));
+    if (aim.legal) justChanged(this.element);
+    else this.refuse();
   }
 
   refuse() {

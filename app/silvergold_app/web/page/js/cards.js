@@ -34,7 +34,7 @@ export class Cards {
         button,
         name && [
           html("span", { class: "card-source" }, source),
-          shapeIcon(aim ? aim.poseOf(slot) : view.shapes[name][0], null, [4.5, 3.2]),
+          shapeIcon(aim ? aim.shapeOf(slot) : view.shapes[name][0], null, [4.5, 3.2]),
           flaw && html("span", { class: "card-flaw" }, t(`card.${flaw}`)),
           html("kbd", {}, number(slot + 1)),
         ],

@@ -1,9 +1,10 @@
-// The table's buttons, and the keys that press them.
+// The table's buttons, and the keys that press them. Each button keeps its place from the deal to the end.
 
-import { playAgain, showResult } from "./dialogs.js";
+import { isDialogOpen } from "./dialogs.js";
 import { html } from "./dom.js";
 import { button } from "./icons.js";
 import { t } from "./language.js";
+import { confirms } from "./presses.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -11,79 +12,78 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const keyName = ({ key, code }) =>
   /^[a-z0-9.]$/i.test(key) ? key.toUpperCase() : code === "Period" ? "." : code.replace(/^(Key|Digit)/, "");
 
+// For each button: its key, what it does, and whether it can be used now.
+const playing = (table) => ({
+  turn: ["R", () => table.reorient("turned"), () => table.aim],
+  mirror: ["M", () => table.reorient("mirrored"), () => table.aim],
+  next: ["N", () => table.steer((aim) => aim.nextFit(), { pinned: true }), () => table.aim?.fits.length],
+  hint: ["H", () => table.hints.ask(), () => table.aim],
+  undo: ["U", () => table.session.undo(), () => table.view.canUndo],
+  strike: ["S", () => table.strike(), () => table.aim && table.view.turn.strike !== null],
+  place: ["Enter", () => table.placeCard(), () => table.aim?.legal],
+});
+
+function watching(table) {
+  const { place, session } = table;
+  const step = () => {
+    table.pace({ paused: true });
+    session.step();
+  };
+  return {
+    pause: ["P", () => table.pace({ paused: true }), () => session.awaitsAgent && !place.paused],
+    resume: ["P", () => table.pace({ paused: false }), () => session.awaitsAgent && place.paused],
+    step: [".", step, () => session.awaitsAgent],
+    fast: ["F", () => table.pace({ fast: !place.fast }), () => session.awaitsAgent],
+    insight: ["V", () => table.toggleInsight(), () => session.awaitsAgent],
+  };
+}
+
 export class Controls {
+  #usable = new Map();
+  buttons = {};
+
   constructor(table, left) {
-    const { session } = table;
-    const pace = (settings) => {
-      session.pace(settings);
-      table.aimed();
-    };
-    const step = () => {
-      pace({ paused: true });
-      if (session.awaitsAgent) session.send("advance");
-    };
-    const make = (name, key, onclick, className) =>
-      button(name, t(name), { key, onclick, class: `do-${name} ${className ?? ""}` });
     this.table = table;
-    this.buttons = {
-      turn: make("turn", "R", () => table.reorient("turned")),
-      mirror: make("mirror", "M", () => table.reorient("mirrored")),
-      next: make("next", "N", () => table.steer((aim) => aim.nextFit())),
-      hint: make("hint", "H", () => table.hint()),
-      undo: make("undo", "U", () => session.undo()),
-      strike: make("strike", "S", (event) => event.detail < 2 && table.strike()),
-      place: make("place", "Enter", () => table.place(), "primary"),
-      pause: make("pause", "P", () => pace({ paused: true }), "primary"),
-      resume: make("resume", "P", () => pace({ paused: false }), "primary"),
-      step: make("step", ".", step),
-      fast: make("fast", "F", () => pace({ fast: !session.fast })),
-      result: button("flag", t("result"), { onclick: () => showResult(table.view) }),
-      review: button("review", t("review"), { href: `#/review/${table.view.id}` }),
-      again: button("sail", t("again"), { class: "primary do-again", onclick: () => playAgain(table.view) }),
-    };
+    const offered = table.view.seats.some((seat) => seat.person) ? playing(table) : watching(table);
+    for (const [name, [key, onclick, usable]] of Object.entries(offered)) {
+      this.buttons[name] = button(name, t(name), {
+        key,
+        onclick,
+        class: `do-${name} ${name === "place" ? "primary" : ""}`,
+      });
+      this.#usable.set(this.buttons[name], usable);
+    }
     this.element = html("div", { class: "controls" }, Object.values(this.buttons));
     addEventListener("keydown", (event) => this.#press(event), { signal: left });
+    addEventListener("mousedown", (event) => this.#keepFocusOnBoard(event), { signal: left });
   }
 
   show() {
-    const { view, aim, session } = this.table;
-    const playing = view.seats.some((seat) => seat.person);
-    // An agent that failed leaves the game paused, so people get these buttons too.
-    const watching = !view.over && (!playing || (session.paused && session.awaitsAgent));
-    const moving = !view.over && !watching;
-    const usable = {
-      ...(moving && { turn: aim, mirror: aim, next: aim?.fits.length, hint: aim, place: aim?.legal }),
-      ...(playing && !watching && { undo: view.canUndo }),
-      ...(aim && view.turn.strike !== null && { strike: true }),
-      ...(watching && { [session.paused ? "resume" : "pause"]: true, step: true, fast: true }),
-      ...(view.over && { result: true, review: true, again: true }),
-    };
-    const focused = document.activeElement;
-    for (const [name, control] of Object.entries(this.buttons)) {
-      control.hidden = !(name in usable);
-      control.disabled = !usable[name];
-    }
-    this.buttons.fast.setAttribute("aria-pressed", session.fast);
-    if (watching && focused.hidden) this.buttons[session.paused ? "resume" : "pause"].focus();
+    for (const [control, usable] of this.#usable) control.disabled = !usable();
+    for (const name of ["fast", "insight"]) this.buttons[name]?.setAttribute("aria-pressed", this.table.place[name]);
+  }
+
+  // A clicked button would take the focus, and with it the next Enter.
+  #keepFocusOnBoard(event) {
+    if (isDialogOpen() || !event.target.closest("a, button")) return;
+    event.preventDefault();
+    this.table.board.focus();
   }
 
   #press(event) {
     const { table } = this;
-    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
-    const confirms = event.key === "Enter" || event.key === " ";
-    if (confirms && event.repeat) return event.preventDefault();
-    if (confirms && event.target.closest("a, button:not(:disabled)")) return;
-    const name = keyName(event);
-    const control = Object.values(this.buttons).find(
-      (one) => !one.disabled && one.getAttribute("aria-keyshortcuts") === name,
+    if (event.ctrlKey || event.metaKey || event.altKey || isDialogOpen()) return;
+    if (confirms(event) && event.target.closest("a, summary, button:not(:disabled)")) return;
+    const name = confirms(event) ? "Enter" : keyName(event);
+    const control = [...document.querySelectorAll("[aria-keyshortcuts]:not(.card, :disabled)")].find(
+      (one) => one.getAttribute("aria-keyshortcuts") === name,
     );
-    if (confirms) table.place();
-    else if (event.key in ARROWS) table.steer((aim) => aim.nudge(...ARROWS[event.key]));
+    if (event.key in ARROWS) table.steer((aim) => aim.nudge(...ARROWS[event.key]), { pinned: true });
     else if (/^[1-4]$/.test(name)) table.choose(name - 1);
     else if (control) control.click();
-    else if (name === "S") table.strike();
+    else if (name === "Enter") table.board.refuse();
     else return;
     event.preventDefault();
-    if (table.aim) table.board.element.focus();
+    if (table.aim && !isDialogOpen()) table.board.focus();
   }
 }

@@ -2,12 +2,14 @@ import { openGame, post } from "./api.js";
 import { html, range } from "./dom.js";
 import { button, iconButton, seatIcon } from "./icons.js";
 import { agentName, number, seatName, signed, t } from "./language.js";
-import { outcome } from "./news.js";
+import { ending, moveNews, outcome } from "./news.js";
 import { noise } from "./outline.js";
 import { goalList, islandTable, seatHeading, seatIsland } from "./panels.js";
+import { justChanged } from "./presses.js";
 import { symbolIcon } from "./symbols.js";
 
 const COINS = 28;
+const RESULT_SEEN_MS = 1000;
 const KEYS = {
   "1 2 3 4": "keys.card",
   "← ↑ ↓ →": "keys.move",
@@ -18,34 +20,45 @@ const KEYS = {
   S: "strike",
   H: "hint",
   U: "undo",
+  C: "notice.reveal",
+  L: "moves",
   P: "pause",
   ".": "step",
   F: "fast",
+  V: "insight",
 };
 
+export const isDialogOpen = () => document.querySelector("dialog[open]") !== null;
+
+// The title takes the focus, so that a late Enter presses nothing. The "dialogs" event follows opening and closing.
 function openDialog(className, title, ...content) {
   const dialog = html(
     "dialog",
     {
       class: className,
       "aria-label": title,
-      onclose: () => dialog.remove(),
-      onclick: ({ target }) => target === dialog && dialog.close(),
+      onclose: () => {
+        dialog.remove();
+        dispatchEvent(new Event("dialogs"));
+      },
+      // The result opens unasked, so a press beside it may have been meant for the table.
+      onclick: ({ target }) => target === dialog && className !== "result" && dialog.close(),
     },
     html(
       "div",
       { class: "sheet" },
       iconButton("close", t("close"), { class: "bare dismiss", onclick: () => dialog.close() }),
-      html("h1", {}, title),
+      html("h1", { tabindex: -1, autofocus: true }, title),
       content,
     ),
   );
   document.getElementById("screen").append(dialog);
   dialog.showModal();
+  dispatchEvent(new Event("dialogs"));
   return dialog;
 }
 
-export function showRules(rules = { goal: "cover", hand: "reserve" }) {
+export function showRules(rules) {
   const section = (title, ...keys) =>
     html(
       "section",
@@ -68,6 +81,7 @@ export function showRules(rules = { goal: "cover", hand: "reserve" }) {
   openDialog(
     "rules",
     t("rules.title"),
+    html("p", { class: "note" }, t("rules.preset", { name: t(`preset.${rules.name}`) })),
     section("rules.aim", `tip.goal.${rules.goal}`),
     rules.goal === "cover" &&
       html(
@@ -77,8 +91,9 @@ export function showRules(rules = { goal: "cover", hand: "reserve" }) {
         example("started", 1, 0),
         example("complete", 3, 3),
       ),
-    section("rules.turn", "rules.place", `tip.hand.${rules.hand}`, "tip.strike", "tip.complete"),
-    section("rules.end", "tip.end"),
+    section("rules.turn", "rules.place", "rules.land", `rules.strike.${rules.hand}`),
+    section("rules.hand", `tip.hand.${rules.hand}`, "tip.complete"),
+    section("rules.end", "tip.end", "rules.tie"),
     html(
       "section",
       { class: "keys" },
@@ -105,6 +120,17 @@ export function showIsland(view, index) {
   );
 }
 
+export function showMoves(view) {
+  const moves = view.log.map((move) => html("li", {}, moveNews(view, move)));
+  const dialog = openDialog(
+    "moves",
+    t("moves"),
+    moves.length ? html("ol", { tabindex: 0, "aria-label": t("moves") }, moves) : html("p", {}, t("rival.waiting")),
+    view.over && html("p", {}, ending(view), " ", html("b", {}, outcome(view))),
+  );
+  dialog.querySelector("li:last-child")?.scrollIntoView({ block: "nearest" });
+}
+
 export const playAgain = (view, agent) => openGame(() => post(`games/${view.id}/rematch`, { agent }));
 
 export function showResult(view) {
@@ -121,12 +147,12 @@ export function showResult(view) {
       goalList(view, view.seats[index]),
     );
   const notes = [
-    t(view.deck ? "result.finished" : "result.deck"),
+    ending(view),
     view.assisted && t("result.assisted"),
     view.hints > 0 && t("result.hints", { count: view.hints }),
   ];
   const coin = (at) => html("i", { "--across": noise(at, 1), "--late": noise(at, 2) });
-  openDialog(
+  const dialog = openDialog(
     "result",
     outcome(view),
     html("p", { class: "note" }, notes.filter(Boolean).join(" ")),
@@ -134,7 +160,7 @@ export function showResult(view) {
     html(
       "div",
       { class: "actions" },
-      button("sail", t("again"), { class: "primary", autofocus: true, onclick: () => playAgain(view) }),
+      button("sail", t("again"), { class: "primary", onclick: () => playAgain(view) }),
       won &&
         view.stronger &&
         button(view.stronger.level, t("result.stronger", { name: agentName(view.stronger) }), {
@@ -144,4 +170,5 @@ export function showResult(view) {
     ),
     won && html("div", { class: "coins", "aria-hidden": true }, range(COINS).map(coin)),
   );
+  justChanged(dialog, RESULT_SEEN_MS);
 }

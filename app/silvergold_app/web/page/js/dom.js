@@ -27,20 +27,3 @@ export function select(choices, chosen, attributes) {
   const options = choices.map(([value, text]) => html("option", { value, selected: `${value}` === `${chosen}` }, text));
   return html("select", attributes, options);
 }
-
-// A setting kept by the browser. One that forbids storage simply forgets it.
-export function remembered(key, fallback) {
-  try {
-    return JSON.parse(localStorage.getItem(key)) ?? fallback;
-  } catch {
-    return fallback;
-  }
-}
-
-export function remember(key, value) {
-  try {
-    localStorage.setItem(key, JSON.stringify(value));
-  } catch {
-    // See above.
-  }
-}

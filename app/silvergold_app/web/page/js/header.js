@@ -1,15 +1,32 @@
-import { showRules } from "./dialogs.js";
+import { report } from "./alert.js";
+import { get } from "./api.js";
+import { showMoves, showRules } from "./dialogs.js";
 import { html } from "./dom.js";
 import { button } from "./icons.js";
 import { otherLanguage, setLanguage, t } from "./language.js";
 
-function switchLanguage() {
+function switchLanguage({ detail }) {
   setLanguage(otherLanguage());
-  dispatchEvent(new Event("redraw"));
+  dispatchEvent(new CustomEvent("redraw", { detail: { byKey: detail === 0 } }));
 }
 
-// The bar across the top. `view` is the game on the screen, if there is one.
-export function header(view, ...middle) {
+// The page fetches the file itself, since a link would not tell it of a failure.
+async function save({ id }) {
+  try {
+    const file = new Blob([JSON.stringify(await get(`games/${id}/file`))], { type: "application/json" });
+    html("a", { href: URL.createObjectURL(file), download: `silvergold-${id.slice(0, 6)}.json` }).click();
+  } catch (error) {
+    report(error, "error.save");
+  }
+}
+
+// The bar across the top. `game()` gives the game on the screen, or where there is none, `rules()` the chosen rules.
+export function header({ game, rules = () => game().rules }, ...middle) {
+  const tool = (name, key, attributes) => button(name, t(key), { class: "bare", title: t(key), ...attributes });
+  const download = (event) => {
+    event.preventDefault();
+    save(game());
+  };
   return html(
     "header",
     { class: "bar" },
@@ -23,18 +40,11 @@ export function header(view, ...middle) {
     html(
       "nav",
       {},
-      view &&
-        button("save", t("save"), {
-          class: "bare",
-          title: t("save"),
-          href: `api/games/${view.id}/file`,
-          download: true,
-        }),
-      button("rules", t("rules.title"), {
-        class: "bare",
-        title: t("rules.title"),
-        onclick: () => showRules(view?.rules),
-      }),
+      game && [
+        tool("moves", "moves", { "aria-keyshortcuts": "L", onclick: () => showMoves(game()) }),
+        tool("save", "save", { href: `api/games/${game().id}/file`, onclick: download }),
+      ],
+      tool("rules", "rules.title", { onclick: () => showRules(rules()) }),
       button(null, t("otherLanguage"), { class: "bare language", lang: otherLanguage(), onclick: switchLanguage }),
     ),
   );

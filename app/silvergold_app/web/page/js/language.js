@@ -1,4 +1,4 @@
-import { remember, remembered } from "./dom.js";
+import { remember, remembered } from "./storage.js";
 import en from "./words/en.js";
 import fa from "./words/fa.js";
 
@@ -6,6 +6,7 @@ const WORDS = { en, fa };
 let language = remembered("language", navigator.language.startsWith("fa") ? "fa" : "en");
 let formats;
 
+export const isEnglish = () => language === "en";
 export const otherLanguage = () => (language === "en" ? "fa" : "en");
 
 export function setLanguage(code = language) {
@@ -14,6 +15,7 @@ export function setLanguage(code = language) {
   const format = (options) => new Intl.NumberFormat(code, options);
   formats = {
     plain: format({ maximumFractionDigits: 1 }),
+    precise: format({ maximumFractionDigits: 2 }),
     signed: format({ signDisplay: "exceptZero" }),
     percent: format({ style: "percent" }),
   };
@@ -22,6 +24,7 @@ export function setLanguage(code = language) {
 }
 
 export const number = (value) => formats.plain.format(value).replace("-", "−");
+export const precise = (value) => formats.precise.format(value).replace("-", "−");
 export const signed = (value) => formats.signed.format(value).replace("-", "−");
 export const percent = (value) => formats.percent.format(value);
 export const list = (items) => new Intl.ListFormat(language).format(items);
@@ -57,5 +60,5 @@ export function seatName(seats, index) {
     return isYou(seats, other) ? t("you") : seat.name ? isolated(seat.name) : t("player", { number: other + 1 });
   });
   const shared = names.filter((name) => name === names[index]).length > 1;
-  return shared ? `${names[index]} ${number(index + 1)}` : names[index];
+  return shared ? t("seatName", { name: names[index], number: index + 1 }) : names[index];
 }

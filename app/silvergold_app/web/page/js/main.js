@@ -1,17 +1,20 @@
 // Picks the screen from the address, so that a reload comes back to the same place.
 
-import { clearAlert, report } from "./api.js";
+import { clearAlert, report } from "./alert.js";
 import { fill } from "./dom.js";
 import { setLanguage } from "./language.js";
+import "./presses.js";
 import { reviewScreen } from "./review.js";
 import { startScreen } from "./start.js";
+import { bookmark } from "./storage.js";
 import { tableScreen } from "./table.js";
 
 const SCREENS = { game: tableScreen, review: reviewScreen };
 const screen = document.getElementById("screen");
+const place = bookmark("page", { scrolled: 0 });
 let visit = new AbortController();
 
-async function show() {
+async function show(scrolled = 0) {
   visit.abort();
   const { signal } = (visit = new AbortController());
   const [, name, id] = location.hash.match(/^#\/(game|review)\/(\w+)$/) ?? [];
@@ -20,7 +23,7 @@ async function show() {
     if (signal.aborted) return;
     screen.className = name ?? "start";
     fill(screen, elements);
-    scrollTo(0, 0);
+    scrollTo(0, scrolled);
   } catch (error) {
     report(error);
     if (!name || signal.aborted) return;
@@ -33,9 +36,11 @@ addEventListener("hashchange", () => {
   clearAlert();
   show();
 });
-addEventListener("redraw", async () => {
-  await show();
-  screen.querySelector(".language").focus();
+addEventListener("redraw", async ({ detail }) => {
+  clearAlert();
+  await show(scrollY);
+  if (detail.byKey) screen.querySelector(".language").focus({ preventScroll: true });
 });
+addEventListener("scroll", () => (place.scrolled = scrollY));
 setLanguage();
-show();
+show(place.scrolled);

@@ -13,6 +13,16 @@ export function outcome(view) {
   return isYou(seats, winners[0]) ? t("result.you") : t("result.other", { name: seatName(seats, winners[0]) });
 }
 
+// Why the game is over.
+export function ending({ seats, finisher, deck }) {
+  if (finisher === null) return t("result.deck");
+  if (seats.length === 1) return t("result.soloFinished");
+  const wentOut = t(isYou(seats, finisher) ? "result.youWentOut" : "result.wentOut", {
+    name: seatName(seats, finisher),
+  });
+  return deck ? wentOut : `${wentOut} ${t("result.deck")}`;
+}
+
 function aimWords(view, aim, preview) {
   if (!aim.fits.length) return t(view.turn.strike === null ? "status.noRoom" : "status.noRoomOrStrike");
   if (!aim.ghost) {
@@ -34,13 +44,14 @@ function aimWords(view, aim, preview) {
 }
 
 // Null while the server's word on the ghost is on its way.
-export function status({ view, paused }, aim, preview) {
+export function status({ view, state, aim, hints, place }, preview) {
   const name = seatName(view.seats, view.toMove);
   if (view.over) return outcome(view);
+  if (hints.chosen?.cells.length === 0) return t("status.hintStrike", { card: view.drawn });
   if (aim) return aimWords(view, aim, preview);
-  if (view.turn) return t("notice.strikeText");
-  if (view.seats[view.toMove].person) return t("notice.pass", { name });
-  return t(paused ? "status.paused" : "status.thinking", { name });
+  if (state === "strike") return t(isYou(view.seats, view.toMove) ? "status.strike" : "status.strikeOf", { name });
+  if (state !== "agent") return t(`notice.${state}`, { name });
+  return t(place.paused ? "status.paused" : "status.thinking", { name });
 }
 
 // The ghost, for someone who cannot see it.
@@ -49,22 +60,31 @@ export function ghostWords(view, aim) {
   return `${aim.cards[aim.slot]}: ${list(cells)}.`;
 }
 
-// The move that led from one view to the next, if it was one move.
-export function latestMove(before, view) {
-  if (view.moves !== before.moves + 1) return null;
-  return view.seats.map((seat) => seat.last).find((last) => last?.index === before.moves);
+// What the rules made of a move, a sentence for each event.
+export function events(view, move) {
+  const { goals } = view.seats[move.seat];
+  const completed = ({ name, number }) => t("news.completed", { goal: goalName(name), number });
+  return [
+    ...move.completed.map((goal) => completed(goals[goal])),
+    move.earned > 0 && t(move.earned === 1 ? "news.earnedOne" : "news.earned", { count: move.earned }),
+    move.unearned && t(`news.${move.unearned}`),
+    move.completed_all && t("news.completedAll"),
+    move.began_last_round && t("news.lastRound"),
+  ].filter(Boolean);
 }
 
-export const moveNews = (view, move) => `${seatName(view.seats, move.seat)}: ${moveWords(move)}.`;
+// All that a move did. A hand card also decides what becomes of the drawn one.
+export const moveNews = (view, move) =>
+  [
+    `${seatName(view.seats, move.seat)}: ${moveWords(move)}.`,
+    move.from_hand && t(`news.drawn.${view.rules.hand}`, { card: move.drawn }),
+    move.points !== 0 && t("news.points", { points: signed(move.points) }),
+    ...events(view, move),
+  ]
+    .filter(Boolean)
+    .join(" ");
 
-export function headline(before, view, move, focus) {
-  if (view.over) return null;
-  if (view.finisher !== null && before.finisher === null) {
-    return t(isYou(view.seats, view.finisher) ? "news.youFinished" : "news.finished", {
-      name: seatName(view.seats, view.finisher),
-    });
-  }
-  if (move.seat !== focus || !move.completed.length) return null;
-  const goals = list(move.completed.map((goal) => goalName(view.seats[focus].goals[goal].name)));
-  return t("news.completed", { goals, points: signed(move.points) });
+export function headline(view, move) {
+  const text = events(view, move).join(" ");
+  return text && (isYou(view.seats, move.seat) ? text : `${seatName(view.seats, move.seat)}: ${text}`);
 }

@@ -1,6 +1,6 @@
 // What is shown of a seat: its name and counts, its goals, its last move.
 
-import { html, range } from "./dom.js";
+import { fill, html, range } from "./dom.js";
 import { icon, seatIcon } from "./icons.js";
 import { goalAt, isSea, island } from "./island.js";
 import { goalName, number, seatName, signed, t } from "./language.js";
@@ -12,7 +12,7 @@ const MOST_PIPS = 12;
 export const spoken = (text) => html("span", { class: "spoken" }, text);
 const shown = (className, ...children) => html("span", { class: className, "aria-hidden": true }, children);
 
-export const count = (name, value, key) =>
+const count = (name, value, key) =>
   html(
     "span",
     { class: `count count-${name}`, title: t(key, { count: value }) },
@@ -20,6 +20,24 @@ export const count = (name, value, key) =>
     shown("", number(value)),
     spoken(t(key, { count: value })),
   );
+
+export const isAssisted = (game) => game.assisted || game.hints > 0;
+
+// What the bar says of a game.
+export function facts(view) {
+  const badge = (className, name, key) =>
+    html("span", { class: `badge ${className}`, title: t(key) }, icon(name), html("span", { class: "label" }, t(key)));
+  return [
+    html("span", { class: "deck" }, count("deck", view.deck, "count.deck"), shown("label", t("deck"))),
+    view.finisher !== null && !view.over && badge("last-round", "flag", "lastRound"),
+    isAssisted(view) && badge("assisted", view.assisted ? "undo" : "hint", "assisted"),
+  ];
+}
+
+export function scoreLine({ seats }, note) {
+  const score = (seat, index) => html("span", {}, `${seatName(seats, index)}: `, html("b", {}, number(seat.score)));
+  return html("span", { class: "names" }, seats.map(score), note && html("span", {}, note));
+}
 
 export function seatHeading(view, index) {
   const seat = view.seats[index];
@@ -71,6 +89,21 @@ export function moveWords(move) {
   return t(move.cells.length ? (move.from_hand ? "move.hand" : "move.drawn") : "move.strike", values);
 }
 
+// Which card a move takes, since the drawn card and one in the hand may have the same shape.
+export const cardWords = (move) =>
+  t(move.cells.length ? (move.from_hand ? "source.hand" : "source.drawn") : "source.strike", { card: move.card });
+
+// A move that is advised, with some figures about it.
+export const moveButton = (view, move, figures, onclick) =>
+  html(
+    "button",
+    { class: "advice", title: moveWords(move), "aria-pressed": false, onclick },
+    shown("source", t(move.cells.length ? (move.from_hand ? "card.hand" : "card.drawn") : "strike")),
+    move.cells.length ? shapeIcon(view.shapes[move.card][move.orientation]) : icon("strike"),
+    spoken(`${moveWords(move)}.`),
+    html("span", { class: "figures" }, figures),
+  );
+
 function lastMove(view, index) {
   const { last } = view.seats[index];
   const line = (card, className, text, words) =>
@@ -97,20 +130,24 @@ export function seatIsland(view, index, options) {
   });
 }
 
-export function rivalPanel(view, index, { drop, enlarge }) {
-  const label = t("island.enlarge", { name: seatName(view.seats, index) });
-  return html(
-    "section",
-    { class: ["rival panel", !view.over && view.toMove === index && "moving"], "data-seat": index },
-    seatHeading(view, index),
-    html(
-      "button",
-      { class: "chart", title: label, "aria-label": label, onclick: enlarge },
-      seatIsland(view, index, { metal: "silver", drop }),
-    ),
-    goalList(view, view.seats[index]),
-    lastMove(view, index),
-  );
+// Its button lasts for the whole game, so that no move falls between a press and its release.
+export class RivalPanel {
+  #parts = { heading: html("div"), rest: html("div") };
+
+  constructor(enlarge) {
+    this.chart = html("button", { class: "chart", onclick: () => enlarge(this.index) });
+    this.element = html("section", { class: "rival panel" }, this.#parts.heading, this.chart, this.#parts.rest);
+  }
+
+  show(view, index, mover) {
+    this.index = this.element.dataset.seat = index;
+    this.element.classList.toggle("moving", !view.over && view.toMove === index);
+    this.chart.title = t("island.enlarge", { name: seatName(view.seats, index) });
+    this.chart.setAttribute("aria-label", this.chart.title);
+    fill(this.#parts.heading, seatHeading(view, index));
+    fill(this.chart, seatIsland(view, index, { metal: "silver", drop: mover === index }));
+    fill(this.#parts.rest, goalList(view, view.seats[index]), lastMove(view, index));
+  }
 }
 
 export function cellWords(seat, cell) {

@@ -1,83 +1,77 @@
 // The review of a finished game. Moves are judged one by one, and the chart grows as they come.
 
-import { get, openGame, post, report } from "./api.js";
-import { chart } from "./chart.js";
+import { report } from "./alert.js";
+import { get } from "./api.js";
+import { Chart } from "./chart.js";
+import { comparison, isCostly, islandFigure } from "./comparison.js";
+import { agentSelect, contestPanel } from "./contest.js";
 import { playAgain } from "./dialogs.js";
 import { fill, html, select } from "./dom.js";
 import { header } from "./header.js";
 import { button } from "./icons.js";
-import { island, proposal } from "./island.js";
-import { agentName, number, percent, seatName, t } from "./language.js";
+import { Insight } from "./insight.js";
+import { number, percent, seatName, t } from "./language.js";
 import { outcome } from "./news.js";
-import { goalList, moveWords } from "./panels.js";
-
-// By game, revision and move, so that coming back to a review costs nothing.
-const judged = new Map();
-
-const isCostly = (verdict) => verdict.chanceLost > 0 || verdict.pointsLost > 0;
+import { isAssisted, scoreLine } from "./panels.js";
+import { justChanged } from "./presses.js";
+import { bookmark } from "./storage.js";
 
 export async function reviewScreen(left, id) {
-  const [view, options] = await Promise.all([get(`games/${id}/review`), get("options")]);
+  const [view, { agents }] = await Promise.all([get(`games/${id}/review`), get("options")]);
+  const key = `review/${id}/${view.revision}`;
+  const place = bookmark(key, { whose: 0 });
   const body = html("div", { class: "findings" });
   let visit;
-  const show = (reviewed) => {
+  const show = (whose) => {
     visit?.abort();
     visit = new AbortController();
-    fill(
-      body,
-      new Review(view, reviewed, AbortSignal.any([left, visit.signal])).elements,
-      modelPanel(view, reviewed.seat, options.agents),
-    );
+    const { seat, moves } = view.reviewed[(place.whose = whose)];
+    const own = bookmark(`${key}/${seat}`, { verdicts: [], turn: null, insight: false, agent: null, contest: null });
+    const review = new Review({ view, seat, moves, agents, place: own }, AbortSignal.any([left, visit.signal]));
+    fill(body, review.elements, contestPanel(view, seat, agents, own));
   };
-  show(view.reviewed[0]);
+  show(place.whose);
   const seats = view.reviewed.map(({ seat }, index) => [index, seatName(view.seats, seat)]);
-  const scores = view.seats.map((seat, index) =>
-    html("span", {}, seatName(view.seats, index), " ", html("b", {}, number(seat.score))),
-  );
   const top = html(
     "div",
     { class: "summary" },
-    html(
-      "div",
-      {},
-      html("h1", {}, outcome(view)),
-      html("p", { class: "names" }, scores, view.assisted && html("span", {}, t("assisted"))),
-    ),
+    html("div", {}, html("h1", {}, outcome(view)), scoreLine(view, isAssisted(view) && t("assisted"))),
     html(
       "div",
       { class: "actions" },
       seats.length > 1 &&
-        select(seats, 0, {
-          "aria-label": t("review.seat"),
-          onchange: ({ target }) => show(view.reviewed[target.value]),
-        }),
+        select(seats, place.whose, { "aria-label": t("review.seat"), onchange: ({ target }) => show(target.value) }),
       button("map", t("review.back"), { href: `#/game/${id}` }),
       button("sail", t("again"), { class: "primary", onclick: () => playAgain(view) }),
     ),
   );
-  return [header(view), html("main", {}, top, body)];
+  return [header({ game: () => view }), html("main", {}, top, body)];
 }
 
+// One seat's moves. `place` keeps the verdicts, so that coming back costs nothing.
 class Review {
-  chosen = null;
+  insight = new Insight();
+  note = html("p", { class: "note", role: "status" });
+  detail = html("div", { class: "detail" });
+  costliest = html("section", { class: "costliest" });
 
-  constructor(view, { seat, moves }, left) {
-    Object.assign(this, { view, seat, moves, solo: view.seats.length === 1, verdicts: [] });
-    this.voyage = html("div");
-    this.note = html("p", { class: "note", role: "status" });
-    this.detail = html("div", { class: "detail" });
-    this.costliest = html("section", { class: "costliest" });
+  constructor({ view, seat, moves, agents, place }, left) {
+    Object.assign(this, { view, seat, moves, place, solo: view.seats.length === 1, verdicts: place.verdicts });
+    this.chart = new Chart(moves.length, (turn) => this.#change({ turn: turn === place.turn ? null : turn }));
+    this.switch = button("insight", t("insight.switch"), {
+      onclick: () => this.#change({ insight: !place.insight, turn: place.turn ?? 0 }),
+    });
+    this.agent = agentSelect(agents, place.agent ?? (!view.seats[seat].person && view.seats[seat].name), {
+      "aria-label": t("insight.which"),
+      onchange: ({ target }) => this.#change({ agent: target.value, insight: true, turn: place.turn ?? 0 }),
+    });
+    const title = html("h2", {}, t(this.solo ? "review.solo" : "review.chance"));
+    const tools = html("div", { class: "actions" }, this.switch, this.agent);
     this.elements = [
-      html(
-        "section",
-        { class: "panel" },
-        html("h2", {}, t(this.solo ? "review.solo" : "review.chance")),
-        this.voyage,
-        this.note,
-        this.detail,
-      ),
+      html("section", { class: "panel" }, title, this.chart.element, this.note, tools, this.detail),
       this.costliest,
     ];
+    this.#change({});
     this.#judge(left).catch(report);
   }
 
@@ -90,138 +84,62 @@ class Review {
   }
 
   async #judge(left) {
-    const { id, revision } = this.view;
-    for (const index of this.moves) {
-      this.#draw();
-      const key = `${id}/${revision}/${index}`;
-      if (!judged.has(key)) judged.set(key, await get(`games/${id}/review/${index}`));
+    const { view, verdicts } = this;
+    for (const index of this.moves.slice(verdicts.length)) {
+      const verdict = await get(`games/${view.id}/review/${index}`);
       if (left.aborted) return;
-      this.verdicts.push(judged.get(key));
+      verdicts.push(verdict);
+      if (this.place.turn === verdicts.length - 1) this.#showTurn();
+      this.#draw();
     }
-    this.#draw();
-    const cards = this.worst.map((verdict, rank) => this.#comparison(verdict, rank + 1));
+    const cards = this.worst.map((verdict, rank) => comparison(view, verdict, verdicts.indexOf(verdict), rank + 1));
     fill(
       this.costliest,
       html("h2", {}, t("review.costliest")),
       cards.length ? html("div", {}, cards) : html("p", { class: "panel" }, t("review.flawless")),
     );
+    justChanged(this.costliest);
+  }
+
+  #change(changes) {
+    Object.assign(this.place, changes);
+    this.switch.setAttribute("aria-pressed", this.place.insight);
+    this.#showTurn();
+    this.#draw();
   }
 
   #draw() {
     const { view, verdicts, moves, worst } = this;
-    const focused = this.voyage.querySelector(":focus")?.dataset.turn;
-    const points = moves.map((_, turn) => {
-      if (!verdicts[turn]) return null;
-      const [value, best] = [verdicts[turn].played, verdicts[turn].best].map(this.measure);
+    const points = verdicts.map((verdict, turn) => {
+      const [value, best] = [verdict.played, verdict.best].map(this.measure);
       const label = `${t("review.turn", { number: turn + 1 })}: ${this.format(value)}`;
-      return { value, best, label, rank: worst.indexOf(verdicts[turn]) + 1 || null };
+      return { value, best, label, rank: worst.indexOf(verdict) + 1 || null };
     });
     const share = view.winners.includes(this.seat) ? 1 / view.winners.length : 0;
     const end = this.solo ? view.seats[0].score : share;
-    const values = [end, ...points.filter(Boolean).flatMap((point) => [point.value, point.best])];
+    const values = [end, ...points.flatMap((point) => [point.value, point.best])];
     const [low, high] = [Math.floor(Math.min(...values) / 10) * 10, Math.floor(Math.max(...values) / 10) * 10 + 10];
     const ticks = this.solo ? [low, (low + high) / 2, high] : [0, 0.25, 0.5, 0.75, 1];
-    fill(
-      this.voyage,
-      chart({ points, end, ticks, format: this.format, chosen: this.chosen, choose: (turn) => this.#choose(turn) }),
-    );
-    this.voyage.querySelector(`[data-turn="${focused}"]`)?.focus();
+    this.chart.show({ points, end, ticks, format: this.format, chosen: this.place.turn });
     const done = verdicts.length === moves.length;
+    const exactFrom = verdicts.findLastIndex((verdict) => !verdict.exact) + 1;
+    const about = [
+      exactFrom > 0 && t("review.about"),
+      exactFrom < verdicts.length && t("review.exact", { number: exactFrom + 1 }),
+      t("review.choose"),
+    ];
     this.note.classList.toggle("working", !done);
-    fill(this.note, done ? t("review.about") : t("review.working"));
+    fill(this.note, done ? about.filter(Boolean).join(" ") : t("review.working"));
   }
 
-  #choose(turn) {
-    this.chosen = turn === this.chosen ? null : turn;
-    fill(this.detail, this.chosen !== null && this.#comparison(this.verdicts[turn]));
-    this.#draw();
+  #showTurn() {
+    const { view, insight, place } = this;
+    const verdict = this.verdicts[place.turn];
+    insight.clear();
+    fill(this.detail, verdict && comparison(view, verdict, place.turn));
+    if (!verdict || !place.insight) return;
+    const drawing = { label: t("insight.island"), under: insight.under, over: insight.over };
+    this.detail.append(html("div", { class: "thoughts" }, islandFigure(verdict.before, drawing), insight.element));
+    insight.show(view, verdict.index, this.agent.value);
   }
-
-  #comparison(verdict, rank) {
-    const { before, played, best, index } = verdict;
-    const costly = isCostly(verdict);
-    const inPoints = this.solo || (costly && !verdict.chanceLost);
-    // Rounded first, so that the loss is the difference of the two figures shown.
-    const worth = (advice) => (inPoints ? Math.round(advice.score) : Math.round(advice.chance * 100) / 100);
-    const format = inPoints ? (count) => t("review.points", { count }) : percent;
-    const side = (advice, title, className) =>
-      html(
-        "figure",
-        {},
-        html(
-          "div",
-          { class: "chart" },
-          island(before, {
-            label: moveWords(advice),
-            metal: "silver",
-            over: proposal(before, advice.cells, className || "sound"),
-          }),
-          !advice.cells.length && html("span", { class: "stamp" }, t("rival.strike")),
-        ),
-        html("figcaption", {}, html("span", {}, t(title)), html("b", {}, format(worth(advice)))),
-      );
-    const again = () => openGame(() => post(`games/${this.view.id}/review/${index}/again`));
-    const loss = t("review.loss", { cost: format(worth(best) - worth(played)) });
-    return html(
-      "article",
-      { class: ["comparison", rank && "panel"] },
-      html(
-        "h3",
-        {},
-        rank && html("i", { class: "rank" }, number(rank)),
-        t("review.turn", { number: this.verdicts.indexOf(verdict) + 1 }),
-        html("small", {}, costly ? loss : t(verdict.forced ? "review.forced" : "review.good")),
-      ),
-      html(
-        "div",
-        { class: "sides" },
-        side(played, "review.played", costly && "mistaken"),
-        costly && side(best, "review.better"),
-      ),
-      button("undo", t("review.again"), { onclick: again }),
-    );
-  }
-}
-
-function modelPanel(view, index, agents) {
-  const own = view.seats[index];
-  const player = seatName(view.seats, index);
-  const choice = select(
-    agents.map((agent) => [agent.name, agentName(agent)]),
-    agents.find((agent) => agent.level === "hard").name,
-    {
-      "aria-label": t("model.which"),
-    },
-  );
-  const result = html("div", { class: "model-result", "aria-live": "polite" });
-  const side = (seat, name, metal) =>
-    html(
-      "figure",
-      {},
-      html("div", { class: "chart" }, island(seat, { label: t("island.of", { name }), metal })),
-      html("figcaption", {}, html("span", {}, name), html("b", {}, number(seat.score))),
-      goalList(view, seat),
-    );
-  const play = async ({ currentTarget }) => {
-    if (result.querySelector(".working")) return;
-    const name = agentName(agents.find((agent) => agent.name === choice.value));
-    fill(result, html("p", { class: "working" }, t("status.thinking", { name })));
-    const model = (await post(`games/${view.id}/model`, { agent: choice.value, seat: index }).catch(report))?.[index];
-    if (!model) return fill(result);
-    const key = own.score > model.score ? "model.worse" : own.score < model.score ? "model.better" : "model.same";
-    fill(
-      result,
-      html("p", {}, t(key, { name, count: Math.abs(own.score - model.score) })),
-      html("div", { class: "sides" }, side(own, player, "gold"), side(model, name, "silver dealt")),
-    );
-    currentTarget.scrollIntoView({ behavior: "smooth" });
-  };
-  return html(
-    "section",
-    { class: "panel model" },
-    html("h2", {}, t("model.title")),
-    html("p", { class: "note" }, t("model.about")),
-    html("div", { class: "actions" }, button("agent", t("model.play"), { onclick: play }), choice),
-    result,
-  );
 }

@@ -1,19 +1,15 @@
 // One game's talk with the server. Requests go one at a time, and one that the game has outrun is dropped.
 
-import { get, post, report } from "./api.js";
-
-const AGENT_PAUSE_MS = { normal: 750, fast: 100 };
+import { report } from "./alert.js";
+import { get, post } from "./api.js";
 
 export class Session {
-  paused = false;
-  fast = false;
+  stalled = false; // the last move failed, so none is made unasked
   #queue = Promise.resolve();
-  #timer;
 
   // `changed(before)` is called whenever `view` is new. `left` is the signal that the screen has gone.
   constructor(view, changed, left) {
     Object.assign(this, { view, changed, left, path: `games/${view.id}` });
-    left.addEventListener("abort", () => clearTimeout(this.#timer));
     // Another tab may have played on meanwhile.
     addEventListener("focus", () => this.#enqueue(() => this.#catchUp()), { signal: left });
   }
@@ -22,11 +18,12 @@ export class Session {
     return !this.view.over && !this.view.seats[this.view.toMove].person;
   }
 
-  #enqueue(task) {
+  // `stillMeant()` is asked when the task's turn comes. By default a task is meant for the present position alone.
+  #enqueue(task, stillMeant) {
     const { revision } = this.view;
     const result = this.#queue.then(() => {
-      if (!this.left.aborted && revision === this.view.revision)
-        return task(revision).catch((error) => this.#recover(error));
+      if (!this.left.aborted && (stillMeant?.() ?? revision === this.view.revision))
+        return task(this.view.revision).catch((error) => this.#recover(error));
     });
     this.#queue = result.catch(reportError);
     return result;
@@ -34,7 +31,7 @@ export class Session {
 
   async #recover(error) {
     if (error.kind === "stale") return this.#catchUp();
-    this.paused ||= this.awaitsAgent;
+    this.stalled = true;
     this.#show(this.view);
     report(error);
   }
@@ -49,27 +46,31 @@ export class Session {
     const before = this.view;
     this.view = view;
     this.changed(before);
-    this.pace();
   }
 
-  // Lets the next agent move, after a pause in which the last move can be seen.
-  pace(settings) {
-    Object.assign(this, settings);
-    clearTimeout(this.#timer);
-    if (this.paused || !this.awaitsAgent) return;
-    this.#timer = setTimeout(() => this.send("advance"), AGENT_PAUSE_MS[this.fast ? "fast" : "normal"]);
+  #send(verb, details, stillMeant) {
+    return this.#enqueue(async (revision) => {
+      const view = await post(`${this.path}/${verb}`, { revision, ...details });
+      this.stalled = false;
+      this.#show(view);
+    }, stillMeant);
   }
 
-  // `verb` is "move", "advance" or "undo".
-  send(verb, details) {
-    clearTimeout(this.#timer);
-    return this.#enqueue(async (revision) => this.#show(await post(`${this.path}/${verb}`, { revision, ...details })));
+  move(action) {
+    return this.#send("move", { action });
   }
 
-  // Unlike a move, it still means the same if an agent's reply is on its way.
+  advance() {
+    return this.#send("advance");
+  }
+
+  // Unlike a move, a step or an undo means the same after whatever is on its way, so each press counts.
+  step() {
+    return this.#send("advance", {}, () => this.awaitsAgent);
+  }
+
   undo() {
-    clearTimeout(this.#timer);
-    this.#queue.then(() => (this.view.canUndo ? this.send("undo") : this.pace()));
+    return this.#send("undo", {}, () => this.view.canUndo);
   }
 
   revealHand() {

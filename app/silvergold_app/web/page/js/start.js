@@ -1,13 +1,18 @@
 // The start screen: who plays, by which rules, and the games kept so far.
 
-import { get, openGame, post, remove, report, upload } from "./api.js";
+import { report } from "./alert.js";
+import { get, openGame, post, upload } from "./api.js";
 import { fill, html, range, select } from "./dom.js";
 import { header } from "./header.js";
-import { button, icon, iconButton, seatIcon } from "./icons.js";
+import { button, iconButton, seatIcon } from "./icons.js";
 import { island, proposal } from "./island.js";
-import { agentName, date, number, seatName, t } from "./language.js";
+import { keptGames, recordTable } from "./kept.js";
+import { agentName, number, seatName, t } from "./language.js";
+import { justChanged } from "./presses.js";
+import { bookmark } from "./storage.js";
 import { isTaught, teach } from "./tips.js";
 
+const RUNS_SHOWN = 3; // as rivals to choose from; a seat's list has them all
 const COVER = {
   island: ["~~fhg~~~", "~aegdhc~", "fhbaeg.f", "gdchfbhg", "~efgcdeh", "hbdhafg~", "~gefhc~~", "~~cdb~~~"],
   goals: ["star", "triangle", "square", "circle", "diamond", "moon", "heart", "crown"].map((name) => ({ name })),
@@ -19,18 +24,24 @@ const COVER = {
   ],
 };
 
-// What the form holds outlives the screen, so that a change of language or a game in between keeps it.
+// What the form holds outlives the screen, so that a game in between keeps it too.
 let draft;
 
 export async function startScreen(left) {
   const options = await get("options");
-  draft ??= { seats: options.seats, rules: options.chosenRules, first: null, seed: "" };
+  // A server that was started with other options, or has lost a run, begins a fresh form.
+  const { seats, chosenRules, agents } = options;
+  const key = `start/${JSON.stringify([seats, chosenRules, options.rules.length])}`;
+  draft = bookmark(key, { seats, rules: chosenRules, first: null, seed: "" });
+  if (draft.seats.some(({ agent }) => agent && !agents.some(({ name }) => name === agent))) {
+    Object.assign(draft, { seats, first: null });
+  }
   const [form, kept] = [new Form(options), html("section", { class: "kept" })];
   const listGames = async () => {
-    const games = await get("games");
+    const [games, damaged, record] = [await get("games"), await get("damaged"), await get("record")];
     if (left.aborted) return;
-    form.showRecord(games);
-    fill(kept, keptGames(games, listGames));
+    form.showRecord(record);
+    justChanged(fill(kept, recordTable(record), keptGames([...games, ...damaged])));
   };
   listGames().catch(report);
   const cover = html(
@@ -39,18 +50,16 @@ export async function startScreen(left) {
     html("div", { class: "chart" }, island(COVER, { over: proposal(COVER, [19, 27, 28, 35], "ghost legal") })),
     html("div", {}, html("h1", {}, t("title")), html("p", {}, t("start.pitch"))),
   );
-  return [header(null), html("main", {}, cover, form.element, kept)];
+  return [header({ rules: () => form.rules }), html("main", {}, cover, form.element, kept)];
 }
 
 class Form {
   constructor(options) {
     this.options = options;
     this.records = new Map(options.agents.map((agent) => [agent.name, html("small", { class: "record" })]));
-    this.levels = html(
-      "div",
-      { class: "levels" },
-      options.agents.map((agent) => this.#level(agent)),
-    );
+    const older = options.agents.filter((agent) => agent.run).slice(RUNS_SHOWN);
+    const rivals = options.agents.filter((agent) => !older.includes(agent)).map((agent) => this.#level(agent));
+    this.levels = html("div", { class: "levels" }, rivals);
     this.seats = html("div", { class: "seats" });
     this.first = html("span");
     this.about = html("p", { class: "about" });
@@ -104,6 +113,10 @@ class Form {
     this.#change({});
   }
 
+  get rules() {
+    return this.options.rules.find(({ name }) => name === draft.rules);
+  }
+
   #level(agent) {
     const choose = () => {
       const seats = draft.seats.map((seat) => (seat.agent ? { agent: agent.name } : seat));
@@ -117,7 +130,7 @@ class Form {
       html("input", { type: "radio", name: "level", value: agent.name, onchange: choose }),
       seatIcon(agent),
       html("b", {}, agentName(agent)),
-      html("small", {}, t(`level.${agent.level ?? "own"}.about`)),
+      html("small", {}, t(`level.${agent.level ?? (agent.run ? "run" : "own")}.about`)),
       this.records.get(agent.name),
     );
   }
@@ -138,7 +151,12 @@ class Form {
         this.#showFirst();
       },
     });
-    const leave = () => this.#change({ seats: seats.toSpliced(index, 1), first: null }, ".add-seat");
+    const leave = () => {
+      // Whoever was to begin still does, unless it is they who leave.
+      const begins = draft.first ?? this.rules.first;
+      const first = begins === "random" || begins < index ? draft.first : begins > index ? begins - 1 : 0;
+      this.#change({ seats: seats.toSpliced(index, 1), first }, ".add-seat");
+    };
     return html(
       "div",
       { class: "seat" },
@@ -158,8 +176,9 @@ class Form {
       ...range(seats.length).map((index) => [index, seatName(seats, index)]),
       ["random", t("start.random")],
     ];
-    const first = draft.first ?? this.options.rules.find(({ name }) => name === draft.rules).first;
-    fill(this.first, select(choices, first, { onchange: ({ target }) => (draft.first = target.value) }));
+    if ((draft.first ?? this.rules.first) >= seats.length) draft.first = 0;
+    const onchange = ({ target }) => (draft.first = target.value);
+    fill(this.first, select(choices, draft.first ?? this.rules.first, { onchange }));
   }
 
   #change(changes, focus) {
@@ -180,50 +199,15 @@ class Form {
     if (focus) this.element.querySelector(focus).focus();
   }
 
-  // Counts only the games that one person played to the end without undoing a move.
-  showRecord(games) {
-    for (const [name, record] of this.records) {
-      const played = games.filter(({ over, assisted, seats }) => {
-        const others = seats.filter((seat) => !seat.person);
-        return (
-          over &&
-          !assisted &&
-          others.length > 0 &&
-          others.length === seats.length - 1 &&
-          others.every((seat) => seat.name === name)
-        );
-      });
-      const won = played.filter(({ seats, winners }) => winners.some((index) => seats[index].person));
-      fill(record, played.length > 0 && t("start.record", { won: won.length, played: played.length }));
+  showRecord(record) {
+    for (const { opponents, won, tied, lost } of record) {
+      const [line, played] = [opponents.length === 1 && this.records.get(opponents[0].name), won + tied + lost];
+      if (line && played) fill(line, t("start.record", { won, played }));
     }
   }
 }
 
 function load(input) {
   const [file] = input.files;
-  if (file) openGame(() => upload("games/file", file), "error.file").then(() => (input.value = ""));
-}
-
-function keptGames(games, changed) {
-  const row = (game) => {
-    const names = game.seats.map((seat, index) =>
-      html("span", {}, seatName(game.seats, index), " ", html("b", {}, number(seat.score))),
-    );
-    const state = game.over ? t("start.over") : t("start.move", { number: game.moves + 1 });
-    const discard = () =>
-      (game.over || confirm(t("start.confirm"))) && remove(`games/${game.id}`).then(changed, report);
-    return html(
-      "li",
-      {},
-      html(
-        "a",
-        { href: `#/game/${game.id}` },
-        icon(game.over ? "flag" : "resume"),
-        html("span", { class: "names" }, names),
-        html("small", {}, `${state} – ${date(game.changed)}`),
-      ),
-      iconButton("remove", t("start.delete"), { class: "bare", onclick: discard }),
-    );
-  };
-  return games.length > 0 && [html("h2", {}, t("start.kept")), html("ul", {}, games.map(row))];
+  if (file) openGame(() => upload("games/file", file)).then(() => (input.value = ""));
 }

@@ -30,16 +30,16 @@ export const symbolIcon = (name, goal) =>
   svg("svg", { class: "goal-icon", viewBox: "-38 -38 76 76", "aria-hidden": true }, symbol(name, goal));
 
 // A shape in a frame of at least `room` cells across and down, so that shapes share one scale.
-export function shapeIcon(pose, className, room = [3, 3]) {
-  const size = [pose.width, pose.height].map((cells, axis) => Math.max(cells, room[axis]) * CELL + 20);
-  const corner = [pose.width, pose.height].map((cells, axis) => (cells * CELL - size[axis]) / 2);
-  const studs = pose.cells
+export function shapeIcon(shape, className, room = [3, 3]) {
+  const size = [shape.width, shape.height].map((cells, axis) => Math.max(cells, room[axis]) * CELL + 20);
+  const corner = [shape.width, shape.height].map((cells, axis) => (cells * CELL - size[axis]) / 2);
+  const studs = shape.cells
     .map(centreOf)
     .map(([x, y]) => svg("rect", { x: x - 30, y: y - 30, width: 60, height: 60, rx: 12 }));
   return svg(
     "svg",
     { class: ["shape", className], viewBox: [...corner, ...size].join(" "), "aria-hidden": true },
-    svg("path", { d: roundedOutline(pose.cells) }),
+    svg("path", { d: roundedOutline(shape.cells) }),
     studs,
   );
 }

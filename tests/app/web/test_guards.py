@@ -2,13 +2,12 @@
 
 import errno
 import os
-import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import silvergold_env as sg
-from silvergold_app.web import guards, launch, store
+from silvergold_app.web import guards, store
 from tavern import Ponderer, deal, first_action, ok, play_out, saved, send, server
 
 
@@ -166,12 +165,13 @@ def test_a_thinking_agent_holds_up_no_other_game(tmp_path):
 
 
 @pytest.mark.parametrize(("agent", "cause"), [("contestants:Illegal", "illegal"), ("contestants:Raises", "no idea")])
-def test_a_faulty_agent_is_named_and_the_game_is_kept(tmp_path, agent, cause):
+def test_a_faulty_agent_is_named_and_the_game_is_kept(tmp_path, capsys, agent, cause):
     client = server(tmp_path, [agent])
     view = deal(client, agent, None)
     message = send(client, view, "advance").json()["message"]
     assert agent in message
     assert cause in message
+    assert ('contestants.py", line' in capsys.readouterr().err) == (cause == "no idea")
     assert ok(client.get(f"/api/games/{view['id']}")) == view
 
 
@@ -186,22 +186,32 @@ def test_a_move_that_cannot_be_written_is_not_made(client, monkeypatch):
     assert ok(client.get(f"/api/games/{view['id']}")) == view
 
 
-def test_a_damaged_or_foreign_file_hides_no_other_game_and_is_left_alone(client, tmp_path):
+def test_a_damaged_game_is_listed_and_a_foreign_file_is_left_alone(client, tmp_path):
     view = deal(client)
     strays = [tmp_path / "games" / name for name in ("0123456789abcdef.json", "notes.json")]
     for stray in strays:
         stray.write_text("{")
     assert [game["id"] for game in ok(client.get("/api/games"))] == [view["id"]]
+    [damage] = ok(client.get("/api/damaged"))
+    assert damage["id"] == "0123456789abcdef" and "cut off" in damage["cause"]
+    assert client.get("/api/games/0123456789abcdef").json()["kind"] == "damaged"
     assert client.delete("/api/games/notes").status_code == 404
     assert all(stray.exists() for stray in strays)
+    ok(client.delete("/api/games/0123456789abcdef"))
+    assert ok(client.get("/api/damaged")) == []
 
 
-def test_a_taken_default_port_gives_way_and_a_taken_chosen_one_is_an_error(monkeypatch):
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = taken.getsockname()[1]
-        monkeypatch.setattr(launch, "DEFAULT_PORT", port)
-        with launch.listen(None) as listener:
-            assert listener.getsockname()[0] == "127.0.0.1"
-            assert listener.getsockname()[1] != port
-        with pytest.raises(ValueError, match=f"cannot listen on port {port}"):
-            launch.listen(port)
+@pytest.mark.parametrize("content", [b"", b"\x89PNG\r\n", b"[1]", b"{}", b"land: 60", b'{"format": 1, "players": 2}'])
+def test_a_file_of_another_kind_is_called_no_saved_game(client, content):
+    refusal = client.post("/api/games/file", content=content).json()
+    assert refusal["kind"] == "not_a_game" and refusal["message"].startswith("it is not a saved game")
+
+
+def test_the_latest_deleted_games_can_be_restored(client, monkeypatch):
+    monkeypatch.setattr(store, "MOST_DELETED", 2)
+    views = [deal(client) for _ in range(3)]
+    for view in views:
+        ok(client.delete(f"/api/games/{view['id']}"))
+    assert ok(client.get("/api/games")) == []
+    assert [client.post(f"/api/games/{view['id']}/restore").status_code for view in views] == [404, 200, 200]
+    assert ok(client.get(f"/api/games/{views[2]['id']}")) == views[2]

@@ -9,7 +9,7 @@ from silvergold_env.engine.state import ORIENTATIONS
 from silvergold_env.game.shapes import corner_cells, lowest_orientation, oriented
 
 
-class Pose(NamedTuple):
+class Orientation(NamedTuple):
     cells: list[int]  # when it lies in the top-left corner
     height: int
     width: int
@@ -18,11 +18,11 @@ class Pose(NamedTuple):
 
 
 @functools.lru_cache(maxsize=256)
-def poses(drawing: str) -> dict[int, Pose]:
-    """Each different pose of a drawing, by the orientation that actions use for it."""
+def orientations(drawing: str) -> dict[int, Orientation]:
+    """Each different way that a drawing can lie, by the number that actions use for it."""
     grids = [oriented(drawing, orientation) for orientation in range(ORIENTATIONS)]
     return {
-        lowest_orientation(drawing, grid): Pose(
+        lowest_orientation(drawing, grid): Orientation(
             corner_cells(grid),
             len(grid),
             len(grid[0]),

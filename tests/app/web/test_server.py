@@ -2,6 +2,7 @@
 
 import copy
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -10,18 +11,14 @@ import silvergold_env as sg
 from silvergold_app.roster import LEVELS
 from silvergold_env.io import files
 from tabletop import covering, player, position
-from tavern import SHORT_RULES, deal, first_action, ok, play_on, play_out, saved, send, server
+from tavern import SHORT_RULES, deal, first_action, load, ok, play_on, play_out, saved, send, server, with_people
 
-FORMATS = Path(__file__).parents[1] / "formats"
+FORMATS = Path(__file__).parents[2] / "formats"
 
 
 @pytest.fixture
 def client(tmp_path):
     return server(tmp_path)
-
-
-def load(client, data):
-    return ok(client.post("/api/games/file", json=data))
 
 
 @pytest.mark.parametrize(
@@ -49,8 +46,8 @@ def test_every_view_of_a_whole_game_agrees_with_the_engine(client, rules, agents
                 game.legal_actions()
             )
             for fit in turn["placements"][::7]:
-                pose = view["shapes"][[view["drawn"], *view["hand"]][fit["slot"]]][str(fit["orientation"])]
-                assert [cell + fit["position"] for cell in pose["cells"]] == game.cells(fit["action"])
+                shape = view["shapes"][[view["drawn"], *view["hand"]][fit["slot"]]][str(fit["orientation"])]
+                assert [cell + fit["position"] for cell in shape["cells"]] == game.cells(fit["action"])
 
 
 def test_the_levels_are_offered_and_medium_sits_at_the_first_table(client):
@@ -255,3 +252,40 @@ def test_the_sample_of_a_played_game_keeps_its_people_and_its_marks(client):
     view = ok(client.post("/api/games/file", content=(FORMATS / "played-1.json").read_bytes()))
     assert [(seat["name"], seat["person"]) for seat in view["seats"]] == [("", True), ("greedy", False)]
     assert (view["assisted"], view["hints"], view["moves"]) == (True, 1, 2)
+
+
+def test_games_kept_by_release_0_1_open_whole_and_play_on(tmp_path):
+    shutil.copytree(FORMATS / "kept-games-1", tmp_path / "games")
+    client = server(tmp_path / "games")
+    for path in (FORMATS / "kept-games-1").iterdir():
+        view, stored = ok(client.get(f"/api/games/{path.stem}")), sg.Replay.load(path)
+        again = saved(client, view)
+        assert (again.start.to_dict(), again.actions) == (stored.start.to_dict(), stored.actions)
+        assert again.details.items() >= stored.details.items()
+        assert play_out(client, view)["winners"]
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("false", False), ("True", True), (False, False), (None, False)])
+def test_a_files_mark_of_assistance_means_what_it_says(client, typed, meant):
+    assert load(client, sg.Replay(sg.Game(), [], ["a", "b"], {"assisted": typed}).to_dict())["assisted"] is meant
+
+
+@pytest.mark.parametrize("agent", ["casual", "greedy"])
+def test_an_agent_replies_the_same_after_a_load_or_an_undo(client, agent):
+    views = list(play_on(client, deal(client, None, agent)))
+    whole = saved(client, views[-1])
+    loaded = load(client, whole.to_dict() | {"actions": list(whole.actions[:6])})
+    assert saved(client, play_out(client, loaded)).actions == whole.actions
+    view = views[-1]
+    while view["moves"] > 6:
+        view = ok(send(client, view, "undo"))
+    assert saved(client, play_out(client, view)).actions == whole.actions
+
+
+def test_a_forced_strike_on_a_shared_screen_is_offered_without_a_hand(client):
+    view = load(client, with_people(position(player("aa", hand=["X5"]), player("aa"), drawn="O4"), 0, 1))
+    assert (view["hand"], view["turn"]["strike"], view["turn"]["placements"]) == (None, sg.STRIKE, [])
+
+
+def test_another_seat_can_begin_where_the_rules_name_one_that_is_not_there(tmp_path):
+    assert deal(server(tmp_path, rules={"first_player": 2}), first=1)["toMove"] == 1

@@ -1,100 +1,63 @@
-"""A game at a table: who sits where, and the moves so far. The browser and the terminal both play through it."""
+"""A game at a table: its players, and the moves so far. The browser and the terminal both play through it."""
 
 import copy
-import itertools
+import hashlib
+import json
+import secrets
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-from silvergold_agents.interface import Agent
-from silvergold_app.moves import Move, must_strike, try_move
-from silvergold_app.roster import FIRST_OPPONENT, Roster, level_of
+from silvergold_agents.interface import Agent, Analyst
+from silvergold_app.move_report import MoveReport, must_strike, report_move
+from silvergold_app.refusal import refused_as
+from silvergold_app.roster import FIRST_OPPONENT, Roster, ask, blaming
+from silvergold_app.seating import Occupant, listed_seats, seats_of
 from silvergold_env import Game, Replay, Rules
 from silvergold_env.game.seeds import agent_seed, derive_seed, read_seed
-from silvergold_env.io import fields, files
+from silvergold_env.io import fields
 
 _HIGHEST_COUNT = 2**32  # well short of where a browser begins to round
 
 
-class Seat(NamedTuple):
-    """A person, whose name may be empty, or an agent."""
-
-    name: str = ""
-    person: bool = True
-
-    def title(self, number: int) -> str:
-        """What a file or a terminal calls the seat."""
-        return self.name or f"Player {number + 1}"
+def _fingerprint(replay: Replay) -> str:
+    """An identity for a game whose file gives none."""
+    content = json.dumps([replay.start.to_dict(), replay.actions, replay.players], sort_keys=True)
+    return hashlib.blake2b(content.encode(), digest_size=8).hexdigest()
 
 
-def seats_for(players: int, others: Sequence[Seat]) -> list[Seat]:
-    """A person, and then `others` over and over, or the first opponent if there are none."""
-    following = itertools.cycle(others or [Seat(FIRST_OPPONENT, person=False)])
-    return [Seat(), *itertools.islice(following, players - 1)]
-
-
-def read_replay(data: Any, others: Sequence[Seat] = ()) -> Replay:
-    """A replay as it is, or a typed position as a game in which a person is to move and `others` follow in turn."""
-    if {"start", "actions"} & set(fields.mapping(data, "a saved game")):
-        return Replay.from_dict(data)
-    game = Game.from_dict(data)
-    in_turn = seats_for(game.players, others)
-    seats = [in_turn[(number - game.to_move) % game.players] for number in range(game.players)]
-    names = [seat.title(number) for number, seat in enumerate(seats)]
-    return Replay(game, [], names, {"people": [number for number, seat in enumerate(seats) if seat.person]})
-
-
-def load_replay(path: files.PathLike, others: Sequence[Seat] = ()) -> Replay:
-    data = files.read_json(path)
-    with fields.within(path):
-        return read_replay(data, others)
-
-
-def seats_of(replay: Replay) -> list[Seat]:
-    """Who played. A replay that lists no people, such as the arena's, was played by agents."""
-    listed = fields.sequence(replay.details.get("people", []), "details: people")
-    people = {fields.whole_number(seat, "details: a person's seat", 0, len(replay.players) - 1) for seat in listed}
-    return [
-        Seat("" if seat in people and name == Seat().title(seat) else name, seat in people)
-        for seat, name in enumerate(replay.players)
-    ]
-
-
-def display_names(seats: Sequence[Seat]) -> list[str]:
-    """A different name in English for each seat, with levels in place of their agents."""
-    names = [
-        level.title() if not seat.person and (level := level_of(seat.name)) else seat.title(number)
-        for number, seat in enumerate(seats)
-    ]
-    return [f"{name} {number + 1}" if names.count(name) > 1 else name for number, name in enumerate(names)]
-
-
-class Match:
-    def __init__(self, roster: Roster, start: Game, seats: Sequence[Seat], seed: int | None) -> None:
+class Session:
+    def __init__(self, roster: Roster, start: Game, seats: Sequence[Occupant], seed: int | None) -> None:
         self.roster, self.seats, self.seed = roster, list(seats), seed
         self.positions = [start]
         self.actions: list[int] = []
         self.assisted = False
         self.hints = 0
         self.revision = 0  # grows with every move and undo, so that an out-of-date request can be told
-        self._agents: dict[int, Agent] = {}
+        self.identity = secrets.token_hex(8)  # shared by every copy of the game, so that it is counted once
+        self.stood_in: frozenset[int] = frozenset()  # the seats in which Medium has moved for a missing agent
+        self._agents: dict[int, tuple[Agent, int]] = {}  # each with the number of turns that it has been asked about
+        self._reports: tuple[MoveReport, ...] = ()
 
     @classmethod
     def deal(
-        cls, roster: Roster, seats: Sequence[Seat], rules: Rules, seed: int | None, first: int | str | None = None
+        cls, roster: Roster, seats: Sequence[Occupant], rules: Rules, seed: int | None, first: int | str | None = None
     ) -> Self:
         """A new game. `first` is a seat, "random", or None to leave it to the rules."""
         seed = read_seed(seed)
-        game = Game(len(seats), rules, seed)
+        if first is not None and isinstance(rules.first_player, int) and rules.first_player >= len(seats):
+            rules = Rules.from_dict(rules.to_dict() | {"first_player": 0})
+        with refused_as("unplayable"):
+            game = Game(len(seats), rules, seed)
         if first is not None:
             seat = derive_seed(seed, "first") % len(seats) if first == "random" else first
             seat = fields.whole_number(seat, "the seat that begins", 0, len(seats) - 1)
             game = Game.from_dict(game.to_dict() | {"to_move": seat})
-        match = cls(roster, game, seats, seed)
+        session = cls(roster, game, seats, seed)
         # An agent that is not on offer, or cannot play this game, is refused now and not at its first move.
-        match._agents = {
-            number: match._build(seat.name, number) for number, seat in enumerate(seats) if not seat.person
+        session._agents = {
+            number: (session._build(seat.name, number), 0) for number, seat in enumerate(seats) if not seat.person
         }
-        return match
+        return session
 
     @classmethod
     def from_replay(cls, roster: Roster, replay: Replay) -> Self:
@@ -104,10 +67,13 @@ class Match:
             hints, revision = (
                 fields.whole_number(details.get(key, 0), key, 0, _HIGHEST_COUNT) for key in ("hints", "revision")
             )
-        match = cls(roster, replay.start, seats_of(replay), seed)
-        match.positions, match.actions = list(replay.positions()), list(replay.actions)
-        match.assisted, match.hints, match.revision = bool(details.get("assisted")), hints, revision
-        return match
+            assisted = fields.truth(details.get("assisted") or False, "assisted")
+            identity = fields.label(details.get("identity") or _fingerprint(replay), "identity")
+        session = cls(roster, replay.start, seats_of(replay), seed)
+        session.positions, session.actions = list(replay.positions()), list(replay.actions)
+        session.assisted, session.hints, session.revision = assisted, hints, revision
+        session.identity, session.stood_in = identity, listed_seats(replay, "stood_in", "a stand-in's seat")
+        return session
 
     def to_replay(self) -> Replay:
         details = {
@@ -116,12 +82,14 @@ class Match:
             "assisted": self.assisted,
             "hints": self.hints,
             "revision": self.revision,
+            "identity": self.identity,
+            "stood_in": sorted(self.stood_in),
         }
         names = [seat.title(number) for number, seat in enumerate(self.seats)]
         return Replay(self.positions[0], self.actions, names, details)
 
     def copy(self) -> Self:
-        """A match whose moves leave this one as it is. The two share their agents."""
+        """A session whose moves leave this one as it is. The two share their agents."""
         other = copy.copy(self)
         other.positions, other.actions = list(self.positions), list(self.actions)
         return other
@@ -140,7 +108,7 @@ class Match:
 
     def needs_stand_in(self, seat: int) -> bool:
         """Whether a saved game's agent is not on offer here, so that Medium plays for it."""
-        return not self.seats[seat].person and self.seats[seat].name not in self.roster.names
+        return not self.seats[seat].person and not self.roster.offers(self.seats[seat].name)
 
     def check_persons_turn(self) -> None:
         if not self.awaits_person:
@@ -156,14 +124,21 @@ class Match:
         game, seat = self.game, self.game.to_move
         if game.is_over or self.awaits_person:
             raise ValueError("it is no agent's turn")
-        if seat not in self._agents:
-            self._agents[seat] = self._build(self._agent_in(seat), seat)
-        try:
-            self._make(self._agents[seat].act(game.observe(seat)[None], game.action_mask()[None])[0])
-        except Exception as error:  # it may be the user's own code, and its fault must not cost the game
-            raise ValueError(f"agent {self._agent_in(seat)} failed: {type(error).__name__}: {error}") from error
+        name, earlier = self.agent_in(seat), [self.positions[index] for index in self.turns_of(seat)]
+        agent, asked = self._agents.pop(seat, (None, 0))
+        if agent is None or asked != len(earlier):
+            agent, asked = self._build(name, seat), 0
+        with blaming(name):
+            # After a load or an undo, a new agent goes through its earlier turns, so that its random numbers
+            # are where they were. An analyst's depend on the position alone.
+            for position in [] if isinstance(agent, Analyst) else earlier[asked:]:
+                ask(agent, position)
+            self._make(ask(agent, game)[0])
+        self._agents[seat] = agent, len(earlier) + 1
+        if name != self.seats[seat].name:
+            self.stood_in |= {seat}
 
-    def _agent_in(self, seat: int) -> str:
+    def agent_in(self, seat: int) -> str:
         return FIRST_OPPONENT if self.needs_stand_in(seat) else self.seats[seat].name
 
     def _build(self, name: str, seat: int) -> Agent:
@@ -180,8 +155,12 @@ class Match:
         """The indexes of the moves that a seat has made."""
         return [index for index, position in enumerate(self.positions[:-1]) if position.to_move == seat]
 
-    def move(self, index: int) -> Move:
-        return try_move(self.positions[index], self.actions[index])
+    @property
+    def reports(self) -> tuple[MoveReport, ...]:
+        """What each move did. They are worked out when first asked for, which a list of games never does."""
+        known = self._reports
+        self._reports = (*known, *map(report_move, self.positions[len(known) :], self.actions[len(known) :]))
+        return self._reports
 
     def last_choice(self) -> int | None:
         """The index of the latest move in which a person had a say, which a forced strike is not."""
@@ -196,31 +175,33 @@ class Match:
         if index is None:
             raise ValueError("there is no move to take back")
         del self.actions[index:], self.positions[index + 1 :]
-        self.assisted = True
+        self.assisted, self._reports = True, self._reports[:index]
         self.revision += 1
 
-    def rematch(self, agent: str | None = None) -> "Match":
+    def rematch(self, agent: str | None = None) -> "Session":
         """A new deal at the same table, which the next seat begins. `agent` takes the place of every agent."""
         seats = [
-            seat if seat.person else Seat(agent or self._agent_in(number), person=False)
+            seat if seat.person else Occupant(agent or self.agent_in(number), person=False)
             for number, seat in enumerate(self.seats)
         ]
-        return Match.deal(self.roster, seats, self.game.rules, None, (self.positions[0].to_move + 1) % len(seats))
+        return Session.deal(self.roster, seats, self.game.rules, None, (self.positions[0].to_move + 1) % len(seats))
 
-    def try_again(self, index: int) -> "Match":
+    def try_again(self, index: int) -> "Session":
         """A second game that goes on from just before a move, with a person in the mover's seat."""
         seats, mover = list(self.seats), self.positions[index].to_move
         if not seats[mover].person:
-            seats[mover] = Seat()
-        other = Match(self.roster, self.positions[0], seats, self.seed)
+            seats[mover] = Occupant()
+        other = Session(self.roster, self.positions[0], seats, self.seed)
         other.positions, other.actions, other.assisted = self.positions[: index + 1], self.actions[:index], True
+        other.identity = self.identity
         return other
 
-    def played_by(self, agent: str, seat: int) -> "Match":
+    def played_by(self, agent: str, seat: int) -> "Session":
         """The same deal played to its end, with an agent in one seat and in the place of every person."""
-        other = Match(self.roster, self.positions[0], self.seats, self.seed)
+        other = Session(self.roster, self.positions[0], self.seats, self.seed)
         for number in {seat, *self.people}:
-            other.seats[number], other._agents[number] = Seat(agent, person=False), other._build(agent, number)
+            other.seats[number] = Occupant(agent, person=False)
+            other._agents[number] = other._build(agent, number), 0
         while not other.game.is_over:
             other.advance()
         return other

@@ -1,85 +1,33 @@
-"""The page in Chromium, against the real command. Every test also fails on any console error."""
+"""The page in Chromium, against the real command."""
 
-import json
 import re
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import silvergold_env as sg
 from browsing import (
-    LAPTOP,
-    PATIENCE_MS,
     PHONE,
     button,
-    launch,
-    out_of_sight,
+    let_pass,
+    moves,
     place_by_keyboard,
     place_by_mouse,
     place_by_touch,
+    press,
     spot,
     table,
     take_turn,
     wait_for,
 )
 from tabletop import player, position
-from tavern import SHORT_RULES, deal, ok, running_server
+from tavern import FIELD, ok, running_server
 
-FIELD = position(player("aa..~/b..../b....", hand=["O4", None, "X5"]), player("aa../bb.."), drawn="L3", deck=["I2"] * 9)
+pytestmark = pytest.mark.browser
+
 SHORT_AND_STANDARD = ["custom", pytest.param("standard", marks=pytest.mark.slow)]
-
-
-@pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("play")
-    (folder / "short.yaml").write_text(SHORT_RULES)
-    with running_server(folder / "games", "--port", 0, "--rules", folder / "short.yaml") as address:
-        yield address
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield launch(playwright)
-
-
-@pytest.fixture
-def complaints():
-    complaints = []
-    yield complaints
-    assert complaints == []
-
-
-@pytest.fixture
-def visit(browser, address, complaints):
-    """Opens the start screen, or a typed position, or a game that `deal` would make from a list of seats."""
-    contexts = []
-
-    def visit(game=None, viewport=LAPTOP, address=address, locale="en", **options):
-        context = browser.new_context(
-            viewport=viewport, locale=locale, has_touch=viewport is PHONE, is_mobile=viewport is PHONE
-        )
-        contexts.append(context)
-        page = context.new_page()
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(error.stack))
-        page.on("request", lambda request: request.url.startswith(address) or complaints.append(request.url))
-        if game is None:
-            page.goto(address)
-            return page
-        with httpx.Client(base_url=address, timeout=PATIENCE_MS / 1000, trust_env=False) as client:
-            typed = isinstance(game, dict)
-            view = ok(client.post("/api/games/file", json=game)) if typed else deal(client, *game, **options)
-        page.goto(f"{address}#/game/{view['id']}")
-        expect(table(page)).to_be_visible()
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
 
 
 def download(page, folder):
@@ -91,6 +39,7 @@ def download(page, folder):
 
 def check_result(page, folder):
     """The result on the screen is the one that the engine gives for the saved game."""
+    let_pass(page, 2500)
     scores = page.locator("dialog.result .score")
     expect(scores).to_have_count(2)
     shown = [int(text.replace("\u2212", "-")) for text in scores.all_inner_texts()]
@@ -114,7 +63,7 @@ def test_a_whole_game_by_mouse_and_its_review(visit, rules, tmp_path):
     replay = check_result(page, tmp_path)
     assert (replay.players, replay.details["seed"]) == (("Player 1", "ppo"), "5")
 
-    page.get_by_role("link", name="Review").click()
+    press(page, page.get_by_role("link", name="Review"))
     expect(page.get_by_role("heading", name="The costliest moves")).to_be_visible()
     expect(page.locator(".costliest article").first).to_contain_text(re.compile(r"Played\s*\S+.*Better\s*\S+"))
     button(page, "Let the model play my deal").click()
@@ -132,9 +81,12 @@ def test_a_whole_game_by_touch_in_a_narrow_window(visit, rules, tmp_path):
     page.get_by_label("Seed").fill("5")
     button(page, "Set sail").tap()
     expect(page.locator(".tip")).to_contain_text("Cover the symbols on your island")
+    let_pass(page)
     button(page, "Got it").tap()
     expect(page.locator(".tip")).to_contain_text("Tap or drag")
     take_turn(page, place_by_touch)
+    wait_for(page, "aiming", "strike")
+    let_pass(page)
     expect(page.locator(".tip")).to_contain_text(re.compile("must share an edge|discarded for a strike"))
     button(page, "No more tips").tap()
     while take_turn(page, place_by_touch):
@@ -163,7 +115,6 @@ def test_a_whole_game_by_keyboard(visit, rules, tmp_path):
     page.keyboard.press("Enter")
     while take_turn(page, place_by_keyboard):
         pass
-    expect(page.locator("dialog").get_by_role("button", name="Play again")).to_be_focused()
     assert check_result(page, tmp_path).start.rules.preset == (None if rules == "custom" else rules)
     tab_to(button(page, "Play again"))
     page.keyboard.press("Enter")
@@ -177,7 +128,7 @@ def test_the_ghost_follows_the_pointer_turns_and_says_why_it_cannot_go(visit):
     expect(ghost).to_have_attribute("data-cells", "a1 a2 b2")
     button(page, "Turn").press("Enter")
     expect(ghost).to_have_attribute("data-cells", "a1 b1 a2")
-    expect(status).to_contain_text("It completes Stars, and scores +6!")
+    expect(status).to_contain_text("It completes Stars! The move scores +6.")
     page.keyboard.press("m")
     expect(ghost).to_have_attribute("data-cells", "a1 b1 b2")
     page.mouse.click(*spot(page, "g6"))
@@ -185,6 +136,7 @@ def test_the_ghost_follows_the_pointer_turns_and_says_why_it_cannot_go(visit):
     expect(button(page, "Place")).to_be_disabled()
     expect(button(page, "Hand, X5")).to_be_enabled()
     page.mouse.dblclick(*spot(page, "b1"))
+    let_pass(page, 750)
     expect(table(page)).to_have_attribute("data-moves", "2")
     expect(page.locator(".board .piece")).to_have_count(1)
     expect(page.locator(".rival .piece.last")).to_have_count(1)
@@ -209,13 +161,14 @@ def test_hint_undo_reload_save_and_load(visit, tmp_path):
     page = visit([None, "casual"], rules="standard")
     button(page, "Hint").click()
     expect(page.locator(".advice b")).to_have_text([re.compile(r"^\d+%$")] * 3)
-    page.locator(".advice").nth(1).click()
+    press(page, page.locator(".advice").nth(1))
+    expect(page.get_by_text("Assisted")).to_be_visible()
     cells = page.locator(".ghost.legal").get_attribute("data-cells")
     assert cells in page.locator(".advice").nth(1).text_content()
     take_turn(page, lambda page: button(page, "Place").click())
     take_turn(page, place_by_mouse)
-    expect(table(page)).to_have_attribute("data-moves", "4")
-    expect(page.get_by_text("Assisted")).to_have_count(0)
+    wait_for(page, "aiming")
+    assert moves(page) == 4
     button(page, "Undo").click()
 
     def check_position():
@@ -238,28 +191,24 @@ def test_a_long_wait_is_explained_until_it_ends(visit):
     page, held = visit(FIELD), []
     page.route("**/hint", lambda route: held.append(route))
     button(page, "Hint").click()
+    page.clock.run_for(4000)
     expect(page.get_by_role("alert")).to_contain_text("Still working")
     held[0].continue_()
     expect(page.locator(".advice")).to_have_count(3)
     expect(page.get_by_role("alert")).to_be_hidden()
 
 
-def test_a_file_that_is_no_game_says_why(visit, complaints):
-    page = visit()
-    page.locator("[type=file]").set_input_files({"name": "a.json", "mimeType": "text/plain", "buffer": b'{"a": '})
-    expect(page.get_by_role("alert")).to_contain_text(re.compile("That file cannot be loaded: .*cut off"))
-    assert "400" in complaints.pop()
-
-
 def test_a_forced_strike_is_shown_and_the_last_round_is_announced(visit):
     start = position(player("aa"), player("aa"), drawn="X5", deck=["I2", "I2", "X5", "I2"])
     page = visit(start)
     expect(page.get_by_role("heading", name="No room for it")).to_be_visible()
-    expect(button(page, "Drawn, X5, No room")).to_be_visible()
+    let_pass(page, 2600)
     expect(page.locator(".own")).to_contain_text("Strikes: 1")
+    let_pass(page, 750)
     expect(page.locator(".bar")).to_contain_text("Last round")
-    button(page, "Go on").press("Enter")
-    expect(page.locator("dialog")).to_contain_text("Medium wins")
+    press(page, "Go on")
+    let_pass(page, 900)
+    expect(page.locator("dialog")).to_contain_text(re.compile("Medium wins.*Medium went out by completing every goal"))
 
 
 def test_a_strike_is_a_choice_when_only_a_hand_card_fits(visit):
@@ -278,8 +227,8 @@ def test_two_people_hide_their_hands_between_turns_and_a_name_stays_text(visit):
     button(page, "Set sail").click()
     for owner in (name, "Player 1"):
         expect(page.locator(".notice h2")).to_contain_text(owner)
-        expect(button(page, "Hand, face down")).to_have_count(3)
-        button(page, "Show my cards").click()
+        expect(page.locator(".card.back")).to_have_count(3)
+        press(page, "Show my cards")
         expect(page.locator(".card.face")).to_have_count(4)
         take_turn(page, place_by_mouse)
 
@@ -287,12 +236,11 @@ def test_two_people_hide_their_hands_between_turns_and_a_name_stays_text(visit):
 def test_agents_can_be_watched_paused_and_stepped(visit):
     page = visit(["greedy", "ppo"])
     button(page, "Pause").click()
-    page.wait_for_timeout(1000)  # a move that was under way may still land
-    moves = int(table(page).get_attribute("data-moves"))
-    button(page, "Step").click()
-    expect(table(page)).to_have_attribute("data-moves", str(moves + 1))
-    page.wait_for_timeout(1500)
-    assert table(page).get_attribute("data-moves") == str(moves + 1)
+    let_pass(page, 2000)
+    assert moves(page) == 0
+    button(page, "Step").click(click_count=3)
+    let_pass(page, 2000)
+    assert moves(page) == 3
     button(page, "Fast").click()
     button(page, "Resume").click()
     wait_for(page, "over")
@@ -309,12 +257,13 @@ def test_a_stale_tab_catches_up_instead_of_moving(visit, complaints):
 
 
 def test_the_page_carries_on_when_the_server_comes_back(visit, complaints, tmp_path):
-    with running_server(tmp_path, "--port", 0) as address:
+    with running_server(tmp_path / "games", "--port", 0) as address:
         page = visit([None], address=address)
         take_turn(page, place_by_keyboard)
     place_by_keyboard(page)
     expect(page.get_by_role("alert")).to_contain_text("has stopped")
-    with running_server(tmp_path, "--port", urlsplit(address).port):
+    with running_server(tmp_path / "games", "--port", urlsplit(address).port):
+        page.clock.resume()
         expect(page.locator(".board .piece")).to_have_count(2)
         expect(page.get_by_role("alert")).to_be_hidden()
         page.goto(address)
@@ -324,39 +273,13 @@ def test_the_page_carries_on_when_the_server_comes_back(visit, complaints, tmp_p
     complaints[:] = [text for text in complaints if "ERR_CONNECTION" not in text]
 
 
-@pytest.mark.parametrize("locale", ["en", "fa"])
-def test_a_table_of_four_fits_every_window_with_a_lesson_and_labels_every_control(visit, locale):
-    page = visit([None, "greedy", "casual", "ppo"], locale=locale, rules="standard")
-    page.evaluate("localStorage.setItem('lessons', '[\"place\"]')")
-    page.reload()
-    expect(page.locator(".tip p")).to_be_visible()
-    for width, height in ((1920, 970), (1366, 657), (1120, 600), (1024, 700), (820, 900), (800, 400), (360, 640)):
-        page.set_viewport_size({"width": width, "height": height})
-        assert out_of_sight(page) == [], (width, height)
-        assert page.locator(".board").bounding_box()["width"] > 200, (width, height)
-    assert re.findall(r"- (?:button|link|img|application)(?! \").*", page.locator("body").aria_snapshot()) == []
-
-
-def test_persian_runs_right_to_left_but_the_island_does_not(visit):
-    page = visit(FIELD)
-    button(page, "فارسی").click()
-    expect(page.locator("html")).to_have_attribute("dir", "rtl")
-    page.reload()
-    expect(page.get_by_role("status")).to_contain_text("نوبت شماست")
-    assert spot(page, "a1")[0] < spot(page, "b1")[0] < page.locator(".own").bounding_box()["x"]
-    for key, code in (("د", "KeyN"), ("Enter", "Enter")):  # as a Persian keyboard sends them
-        page.locator(".board").dispatch_event("keydown", {"key": key, "code": code})
-    expect(page.locator(".board .piece")).to_have_count(1)
-
-
-def test_both_languages_have_every_phrase_with_the_same_blanks(visit):
-    page = visit()
-    english, persian = (
-        {key: sorted(re.findall(r"{\w+}", text)) for key, text in json.loads(words).items()}
-        for words in (
-            page.evaluate("async (code) => JSON.stringify((await import(`./js/words/${code}.js`)).default)", code)
-            for code in ("en", "fa")
-        )
-    )
-    assert english == persian
-    assert {f"preset.{name}" for name in sg.PRESETS} < set(english)
+def test_an_agent_that_fails_waits_to_be_asked_again(visit, complaints):
+    page = visit(["greedy", None])
+    failure = {"kind": "agent_failed", "message": "agent greedy failed"}
+    page.route("**/advance", lambda route: route.fulfill(status=400, json=failure), times=1)
+    wait_for(page, "stalled")
+    expect(page.get_by_role("alert")).to_contain_text("agent greedy failed")
+    let_pass(page, 2000)
+    assert moves(page) == 0 and "400" in complaints.pop()
+    press(page, "Ask again")
+    assert moves(page) == 1

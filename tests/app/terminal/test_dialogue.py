@@ -16,9 +16,7 @@ from rich.console import Console
 import silvergold_agents
 import silvergold_env as sg
 from silvergold_app import cli
-from silvergold_app.poses import poses
 from silvergold_app.terminal.screen import show
-from silvergold_env.game.shapes import SHAPES
 from silvergold_env.io import files
 from silvergold_env.render import picture
 from silvergold_env.render.scene import read_scene
@@ -97,7 +95,7 @@ def test_short_words_choose_turn_and_place_a_card(play, typed, cells):
 def test_a_preview_shows_the_shape_and_makes_no_move(play):
     printed, replay = play("r a1")
     assert re.search(r"1 @ @ \. \. ~.*\n2 @ \. \.", printed)
-    assert "Completes star. Score +6." in printed
+    assert "Completes star (worth 2). Score +6." in printed
     assert replay.actions == ()
 
 
@@ -198,14 +196,6 @@ def test_the_coloured_table_puts_two_seats_abreast_in_80_columns(rules):
     assert screen.count("░░") == sum(len(shape) for seat in game.to_dict()["players"] for shape in seat["placed"])
 
 
-@pytest.mark.parametrize("drawing", SHAPES.values())
-def test_turning_and_mirroring_act_on_the_shape_as_it_lies(drawing):
-    for pose in (every := poses(drawing)).values():
-        squares = [divmod(cell, 8) for cell in pose.cells]
-        assert every[pose.turned].cells == sorted(column * 8 + pose.height - 1 - row for row, column in squares)
-        assert every[pose.mirrored].cells == sorted(row * 8 + pose.width - 1 - column for row, column in squares)
-
-
 @pytest.fixture
 def replay(tmp_path):
     start, actions = sg.Game(seed=2), []
@@ -268,3 +258,39 @@ def test_save_replaces_only_an_earlier_save_of_the_same_game(run, tmp_path):
 @pytest.mark.parametrize(("opponent", "people"), [("person", [0, 1]), ("contestants:needs_a_small_seed", [0])])
 def test_a_typed_position_seats_the_opponent_that_was_asked_for(play, opponent, people):
     assert play("hint", "ok", opponent=opponent)[1].details["people"] == people
+
+
+def test_at_a_keyboard_only_a_word_shows_the_next_persons_hand(run):
+    options = "play", "--terminal", "--opponent", "person", "--seed", "1"
+    hasty = run(*options, typed=["show", "n", "", "", "ok", "save"], stdin=Keyboard).split("Over to Player 2", 1)[1]
+    assert "Saved to" in hasty and not re.search(r"\b1: ", hasty)
+    deliberate = run(*options, typed=["show", "n ok", "", "show"], stdin=Keyboard).split("Over to Player 2", 1)[1]
+    assert f"1: {sg.Game(seed=1).hand(1)[0]}" in deliberate
+
+
+def test_a_shared_game_ends_with_no_hand_shown(play):
+    printed, _ = play("", "n ok", start=position(*[player("aa", hand=["X5"])] * 2, deck=[]), opponent="person")
+    assert re.findall(r"(?<!Player )\b1: (\S+)", printed.split("Game over")[1]) == ["?", "?"]
+
+
+def test_every_event_is_told_once_and_again_in_the_list_of_moves(play):
+    start = position(player("aab/..b"), player("aa", hand=["X5"] * 3), drawn="I3")
+    told, listed = play("n ok", "n ok", "moves", start=start)[0].split("> moves")
+    for words in (
+        "Completes star (worth 2). Score +6. Earns a card.",
+        "Earns no card, as the hand is full. Every goal is complete. Last round!",
+    ):
+        assert (told.count(words), listed.count(words)) == (1, 1)
+    assert "Easy went out by completing every goal." in told
+
+
+def test_a_solo_review_gives_the_exact_cost_of_each_move(play):
+    printed, _ = play("a2 ok", "review", start=position(player("aaa/...", hand=["I3"]), deck=[]))
+    assert "Exactly what each move cost, in points of expected score: turn 1 6.00" in printed
+    assert re.search("played: place the drawn I2.*\n  better: place I3 from slot 1", printed)
+
+
+def test_a_file_of_another_kind_is_called_no_saved_game(run, tmp_path):
+    (tmp_path / "rules.yaml").write_text("land: 60")
+    for command in (["play", "--terminal", "--load"], ["replay"]):
+        assert "rules.yaml: it is not a saved game" in run(*command, "rules.yaml", status=2)

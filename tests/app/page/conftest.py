@@ -1,0 +1,75 @@
+"""One server for all of the page's tests. Every test also fails on any error in the browser's console."""
+
+import shutil
+from pathlib import Path
+
+import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from browsing import LAPTOP, PATIENCE_MS, idle, launch, table
+from tavern import SHORT_RULES, deal, load, running_server
+
+FORMATS = Path(__file__).parents[2] / "formats"
+
+
+@pytest.fixture(scope="session")
+def address(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("play")
+    (folder / "short.yaml").write_text(SHORT_RULES)
+    shutil.copytree(FORMATS / "run-1", folder / "runs" / "mine")
+    with running_server(folder / "games", "--port", 0, "--rules", "short.yaml") as address:
+        yield address
+
+
+@pytest.fixture
+def client(address):
+    with httpx.Client(base_url=address, timeout=PATIENCE_MS / 1000, trust_env=False) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture
+def complaints():
+    complaints = []
+    yield complaints
+    assert complaints == []
+
+
+@pytest.fixture
+def visit(browser, address, complaints):
+    """Opens the start screen, or a position or replay, or a game that `deal` would make from a list of seats."""
+    contexts = []
+
+    def visit(game=None, viewport=LAPTOP, address=address, locale="en", **options):
+        touch = viewport is not LAPTOP
+        context = browser.new_context(
+            viewport=viewport, locale=locale, has_touch=touch, is_mobile=touch, reduced_motion="reduce"
+        )
+        contexts.append(context)
+        context.clock.install(time=0)
+        context.clock.pause_at(86_400)
+        page = context.new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(error.stack))
+        page.on("request", lambda request: address in request.url or complaints.append(request.url))
+        if game is None:
+            page.goto(address)
+            expect(page.locator("form")).to_be_visible()
+        else:
+            with httpx.Client(base_url=address, timeout=PATIENCE_MS / 1000, trust_env=False) as client:
+                view = load(client, game) if isinstance(game, dict) else deal(client, *game, **options)
+            page.goto(f"{address}#/game/{view['id']}")
+            expect(table(page)).to_be_visible()
+        idle(page)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
