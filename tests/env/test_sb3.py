@@ -5,8 +5,10 @@ import gymnasium
 import numpy as np
 import pytest
 from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.utils import get_action_masks
+from sb3_contrib.common.wrappers import ActionMasker
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import SubprocVecEnv, VecCheckNan, VecNormalize
@@ -109,3 +111,12 @@ def test_masks_reach_training_and_evaluation(make):
     assert len(model.ep_info_buffer) > 0
     assert set(rewards) <= {-1, 0, 1}
     assert min(lengths) > 10
+
+
+def test_masks_reach_the_evaluation_callback_and_pass_an_action_masker():
+    env = ActionMasker(gymnasium.make("SilverGold-v0", **STRICT), lambda env: env.unwrapped.action_masks())
+    callback = MaskableEvalCallback(SilverGoldVecEnv(2, **STRICT), n_eval_episodes=2, eval_freq=32, verbose=0)
+    options = {"n_steps": 32, "batch_size": 32, "n_epochs": 1, "policy_kwargs": {"net_arch": []}}
+    with pytest.warns(UserWarning, match="not of the same type"):
+        MaskablePPO("MlpPolicy", env, seed=0, device="cpu", **options).learn(32, callback)
+    assert -1 <= callback.last_mean_reward <= 1

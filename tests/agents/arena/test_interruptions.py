@@ -32,11 +32,12 @@ def wait_until(condition):
 @pytest.mark.skipif(sys.platform == "win32", reason="it signals a process group")
 def test_ctrl_c_while_workers_start_prints_nothing(tmp_path):
     (tmp_path / "script.py").write_text("""
-import pathlib, sys, time
+import pathlib, signal, sys, time
 if __name__ != "__main__":  # a worker, busy with its imports
     pathlib.Path("starting").touch()
     time.sleep(1000)
 from silvergold_agents.arena.workers import run_jobs
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job inherits an ignored one
 try:
     list(run_jobs(abs, range(8), 2))
 except KeyboardInterrupt:
