@@ -21,7 +21,7 @@ nav:
       - arena.md
   - Learning:
       - training.md
-      - networks.md
+      - Networks: networks.md
       - benchmark.md
   - Changing the code:
       - architecture.md
@@ -63,6 +63,8 @@ plugins:
             filters: public
             merge_init_into_class: true
             separate_signature: true
+            show_attribute_values: false
+            show_bases: false
             show_if_no_docstring: true
             show_root_heading: true
             show_source: false
@@ -82,5 +84,6 @@ markdown_extensions:
           class: mermaid
           format: !!python/name:pymdownx.superfences.fence_code_format
 
+extra_css: [manual.css]
 extra_javascript:
   - https://cdn.jsdelivr.net/npm/mathjax@3.2.2/es5/tex-mml-chtml.js

@@ -1,5 +1,6 @@
 """The examples in the README and the docs run, their links lead somewhere, and their tables match the code."""
 
+import dataclasses
 import json
 import re
 import shutil
@@ -14,6 +15,8 @@ import pytest
 import silvergold_env as sg
 from silvergold_env.engine.observation import v0 as layout
 from silvergold_env.io import files
+from silvergold_training.benchmark import BenchmarkConfig, evaluate
+from silvergold_training.benchmark.sweeps import expand_sweeps
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -78,6 +81,12 @@ def test_the_rules_page_lists_the_decks_and_its_rules_load():
         )
     examples = [sg.Rules.from_dict(files.parse_yaml(block)) for block in blocks("docs/rules.md", "yaml")]
     assert {sg.Game(2, rules).rules.preset for rules in examples} == {None}
+
+
+def test_the_configs_on_the_benchmarks_page_load():
+    own_tasks, sweep = (BenchmarkConfig.load(files.parse_yaml(block)) for block in blocks("docs/benchmark.md", "yaml"))
+    assert 0 < evaluate("heuristic", dataclasses.replace(own_tasks.tasks[1], deals=20)).result.value < 1
+    assert len(expand_sweeps(sweep)[0].algorithms) == 6
 
 
 def test_the_position_on_the_formats_page_loads():

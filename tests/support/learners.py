@@ -67,3 +67,9 @@ def logger(trial):
         if update == 128:
             trial.log(**{"=$loss": np.float32("nan")})
     return _agent("greedy", trial)
+
+
+def tunable(trial, skill=0, eager=False, sizes=()):
+    """Only one combination plays well, and a negative skill fails."""
+    assert skill >= 0
+    return _agent("heuristic" if (skill, eager, sizes) == (2, True, [8, 8]) else "greedy", trial)

@@ -21,7 +21,7 @@ SOME_RUNS_FAILED = 1
 
 
 def benchmark(
-    config: Annotated[str, typer.Argument(help="A YAML file, or smoke, standard, full or tuning.")] = "smoke",
+    config: Annotated[str, typer.Argument(help="A YAML file, or smoke, standard, exact, full or tuning.")] = "smoke",
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="For the runs and the report.", show_default="runs/benchmark-CONFIG"),
@@ -75,11 +75,12 @@ def _evaluate(agent: str, config: "BenchmarkConfig") -> None:
 
     with contextlib.redirect_stdout(sys.stderr):
         measured = {task.name: evaluate(agent, task, config.purpose) for task in config.tasks}
+    columns = ["result", "margin", "share", *(["regret"] if any(task.exact for task in config.tasks) else [])]
     rows = [
-        [task, *(interval(*each, ".2f") for each in (figures.result, figures.margin, figures.share))]
+        [task, *(interval(*each, ".2f") if (each := getattr(figures, name)) else "" for name in columns)]
         for task, figures in measured.items()
     ]
-    results_console().print(grid(["task", "result", "margin", "share"], rows, names=1))
+    results_console().print(grid(["task", *columns], rows, names=1))
 
 
 @contextlib.contextmanager

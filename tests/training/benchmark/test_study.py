@@ -1,4 +1,4 @@
-"""What a study needs: changed settings, shards, metrics of one's own, and a fair clock."""
+"""What a study needs: changed settings, sweeps, own tasks, shards, metrics of one's own, and a fair clock."""
 
 import csv
 import json
@@ -39,6 +39,16 @@ def test_a_changed_setting_reaches_the_config_one_row_or_every_row():
         ("--set=seed=3", "--set: unknown key 'seed'; did you mean 'seeds'"),
         ("--set=ppq.epochs=3", "--set: unknown row 'ppq'; did you mean 'ppo'"),
         ("--set=ppo.epoch=3", "algorithms: ppo: unknown setting 'epoch'; did you mean 'epochs'"),
+        ("--set=ppo.epochs=[]", "algorithms: ppo: epochs must have at least 1 entries"),
+        ("--set=ppo.epochs=[1, two]", "algorithms: ppo epochs=two: epochs must be a whole number"),
+        ("--set=ppo.epochs=[1, 1]", "'ppo epochs=1' is given twice"),
+        (f"--set=ppo.epochs={list(range(65))}", "65 combinations"),
+        ("--set=tasks={players: 3}", "tasks: key 'name' is missing from a task"),
+        ("--set=tasks={name: Solo-v0}", "is a released task"),
+        ("--set=tasks={name: mine, players: 5}", "players must be a whole number from 1 to 4"),
+        ("--set=tasks={name: mine, exact: true}", "an exact task needs players: 1"),
+        ("--set=tasks={name: mine, opponent: [greedy]}", "opponent must be a name"),
+        ("--set=tasks={name: mine, opponent: gredy}", "tasks: mine: .*did you mean 'greedy"),
         ("--set=scale", "takes KEY=VALUE"),
         ("--shard=2", "such as 2/8"),
         ("--shard=0/4", "a shard's number must be a whole number from 1 to 4"),
@@ -139,3 +149,32 @@ assert not run_benchmark(config, "out").failed
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout.split()) == (0, []), done.stderr
+
+
+def test_a_list_for_a_single_value_is_swept_on_tuning_deals_and_the_best_is_named(tmp_path):
+    row = {"name": "it", "algorithm": "learners:tunable", "skill": ["-1", "2"], "eager": [False, True], "sizes": [8, 8]}
+    results = run_benchmark(config(row, "learners:fixed"), tmp_path)
+    swept = [f"it skill={skill} eager={eager}" for skill in (-1, 2) for eager in (False, True)]
+    assert (results.labels, results.config.purpose) == ([*swept, "learners:fixed"], "tuning")
+    assert results.best_of_sweeps() == {"it": "it skill=2 eager=True"} and len(results.failed) == 2
+    assert "The best of the sweep over it is: it skill=2 eager=True." in (tmp_path / "table.md").read_text()
+
+
+def test_a_list_for_a_setting_that_takes_one_is_no_sweep(tmp_path):
+    row = {"algorithm": "learners:tunable", "skill": 2, "eager": True, "sizes": [8, 8]}
+    results = run_benchmark(config(row), tmp_path, shard="1/1")
+    assert ([run.result for run in results.runs], results.config.purpose) == ([1], "report")
+
+
+def test_a_config_file_has_tasks_of_ones_own_with_rules_beside_it(tmp_path):
+    (tmp_path / "tiny.yaml").write_text("land: 8\ngoals: {star: 3, circle: 5}\n")
+    (tmp_path / "mine.yaml").write_text(
+        "tasks:\n- solo\n- {name: tiny, Players: 1, rules: tiny.yaml, steps: 1e4, exact: yes}\n"
+        "- {name: three, players: 3, opponent: self, reward: outcome, test_rules: collect}\n"
+    )
+    loaded = BenchmarkConfig.load(tmp_path / "mine.yaml")
+    assert loaded.tasks[1:] == (
+        Task("tiny", 1, {"land": 8, "goals": {"star": 3, "circle": 5}}, steps=10_000, exact=True),
+        Task("three", 3, opponent="self", reward="outcome", test_rules="collect"),
+    )
+    assert BenchmarkConfig.load(loaded.to_dict()) == loaded

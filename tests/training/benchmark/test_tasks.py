@@ -29,14 +29,26 @@ RELEASED = {
     "self-play-v0": ("50762ffa", -31.619, 0.0),
     "generalisation-v0": ("4cd5dbbc", -31.619, 0.0),
 }
+# For each exact task: the digest, and the regret of `random-v0` and `heuristic-v0` on its first ten deals.
+RELEASED_EXACT = {"exact-small-v0": ("5ef73d23", 10.384, 5.685), "exact-medium-v0": ("566ebe03", 12.543, 7.573)}
 
 
-@pytest.mark.parametrize("name", TASKS)
+def digest_of(name):
+    return hashlib.sha256(json.dumps(TASKS[name].to_dict()).encode()).hexdigest()[:8]
+
+
+@pytest.mark.parametrize("name", [name for name in TASKS if TASKS[name].exact])
+def test_a_released_exact_task_never_changes(name):
+    task = dataclasses.replace(TASKS[name], deals=10)
+    regrets = (round(evaluate(agent, task).regret.value, 3) for agent in ("random-v0", "heuristic-v0"))
+    assert (digest_of(name), *regrets) == RELEASED_EXACT[name]
+
+
+@pytest.mark.parametrize("name", [name for name in TASKS if not TASKS[name].exact])
 def test_a_released_task_never_changes(name):
-    digest = hashlib.sha256(json.dumps(TASKS[name].to_dict()).encode()).hexdigest()[:8]
     zero, one = (evaluate(agent, name) for agent in ("random-v0", "heuristic-v0"))
     assert (zero.result.value, one.result.value) == (0, 1)
-    assert (digest, round(zero.margin.value, 3), round(one.margin.value, 3)) == RELEASED[name]
+    assert (digest_of(name), round(zero.margin.value, 3), round(one.margin.value, 3)) == RELEASED[name]
 
 
 def test_a_result_is_the_margin_over_the_best_opponent_on_report_deals():

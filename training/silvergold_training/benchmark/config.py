@@ -5,11 +5,13 @@ import math
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+from silvergold_env import PRESETS
 from silvergold_env.io import fields, files
 from silvergold_training.benchmark.resolution import reference_of
-from silvergold_training.benchmark.tasks import Task, read_task
+from silvergold_training.benchmark.tasks import TASKS, Task, read_task
 from silvergold_training.settings import Checked, find_config, one_of, real, setting, several, whole
 
 FORMAT = 1
@@ -59,6 +61,23 @@ def _tasks(value: Any, key: str) -> tuple[Task, ...]:
     return tasks
 
 
+def _with_rules_beside(data: Any, folder: Path) -> Any:
+    """A task's rules file is looked for beside the config first, as in a training config."""
+
+    def beside(key: Any, value: Any) -> Any:
+        names_rules = fields.match(key, ("rules", "test_rules")) and isinstance(value, str)
+        is_there = names_rules and not fields.match(value, PRESETS) and os.path.isfile(folder / value)  # noqa: PTH113
+        return folder / value if is_there else value
+
+    def placed(task: Any) -> Any:
+        if isinstance(task, list):
+            return list(map(placed, task))
+        return {key: beside(key, value) for key, value in task.items()} if isinstance(task, Mapping) else task
+
+    settings = fields.mapping(data, "a config")
+    return {key: placed(value) if fields.match(key, ["tasks"]) else value for key, value in settings.items()}
+
+
 def _seeds(value: Any, key: str) -> tuple[int, ...]:
     if not isinstance(value, list | tuple):
         return tuple(range(fields.whole_number(value, key, 1, _MOST_SEEDS)))
@@ -73,7 +92,7 @@ class BenchmarkConfig(Checked):
 
     Attributes:
         algorithms: Each is a name, `module:function`, or a mapping with `algorithm`, perhaps a `name`, and settings.
-        tasks: Names, or `Task` objects.
+        tasks: Names, `Task` objects, or mappings of a `Task`'s fields.
         seeds: How many, counting from 0; or a list of them.
         scale: Multiplies each task's budget of steps.
         purpose: The deals that measure the final models: `report`, or `tuning` while you choose settings.
@@ -91,7 +110,8 @@ class BenchmarkConfig(Checked):
 
     def to_dict(self) -> dict[str, Any]:
         entries = [{"name": label, "algorithm": name, **settings} for label, name, settings in self.algorithms]
-        lists = {"algorithms": entries, "tasks": [task.name for task in self.tasks], "seeds": list(self.seeds)}
+        tasks = [task.name if task.name in TASKS else task.to_dict() for task in self.tasks]
+        lists = {"algorithms": entries, "tasks": tasks, "seeds": list(self.seeds)}
         return {"format": FORMAT, **vars(self), **lists}
 
     def changed(self, settings: Mapping[str, Any]) -> "BenchmarkConfig":
@@ -118,7 +138,7 @@ class BenchmarkConfig(Checked):
         path = find_config(config, "benchmarks")
         data = files.read_yaml(path)
         with fields.within(path):
-            return cls._from_settings(data or {}, FORMAT)
+            return cls._from_settings(_with_rules_beside(data or {}, path.parent), FORMAT)
 
 
 BenchmarkLike: TypeAlias = BenchmarkConfig | Mapping[str, Any] | str | os.PathLike[str]

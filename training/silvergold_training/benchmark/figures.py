@@ -1,6 +1,7 @@
 """The report's figures. Algorithms differ in marker as well as in colour."""
 
 import functools
+import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -28,13 +29,17 @@ STYLE: Any = {
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _MARKERS = "os^DvP"
 _COLUMNS = 4
-_SCALE = "result (random 0, heuristic 1)"
 
 
 class Drawing(NamedTuple):
     name: str
     caption: str
     figure: Figure
+
+
+def _scale(results: Results) -> str:
+    tops = {"optimum" if task.exact else "heuristic" for task in results.config.tasks}
+    return f"result (random 0, {tops.pop()} 1)" if len(tops) == 1 else "result"
 
 
 def _style(results: Results, label: str) -> dict[str, Any]:
@@ -74,11 +79,24 @@ def _curves(results: Results, clock: str) -> Figure:
                 _band(axes, along.mean(axis=0), means, _style(results, label))
         for level in (0, 1):
             axes.axhline(level, color="0.4", linestyle=":", linewidth=1)
-        axes.set(title=task.name, xlabel=clock, ylabel="" if place % columns else _SCALE)
+        axes.set(title=task.name, xlabel=clock, ylabel="" if place % columns else _scale(results))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.xaxis.set_major_locator(MaxNLocator(5))
-    points = [0, 1, *(at["result"] for run in results.runs for at in run.curve)]
-    figure.axes[0].set_ylim(min(points) - 0.05, max(points) + 0.05)  # a wide band must not flatten the curves
+    _legend(figure, results, results.labels)
+    return figure
+
+
+def _regrets(results: Results) -> Figure:
+    tasks = [task.name for task in results.config.tasks if task.exact]
+    figure = Figure(figsize=(max(3.3 * len(tasks), 6), 3 + 0.3 * math.ceil(len(results.labels) / _COLUMNS)))
+    for task, axes in zip(tasks, figure.subplots(1, len(tasks), sharey=True, squeeze=False)[0], strict=True):
+        for label in results.labels:
+            by_move = itertools.zip_longest(*(run.regret_by_move for run in results.cell(label, task)), fillvalue=0)
+            if means := [statistics.mean_over_seeds(seeds) for seeds in by_move]:
+                _band(axes, np.arange(len(means)) + 1, np.transpose(means), _style(results, label))
+        axes.set(title=task, xlabel="move")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    figure.axes[0].set_ylabel("regret (points)")
     _legend(figure, results, results.labels)
     return figure
 
@@ -124,7 +142,7 @@ def _profiles(results: Results, pooled: Mapping[str, np.ndarray]) -> Figure:
     for label, runs in pooled.items():
         fractions = statistics.bootstrap(functools.partial(statistics.profile, thresholds=thresholds), runs)
         _band(axes, thresholds, fractions, _style(results, label), markevery=(5 * results.labels.index(label) % 20, 20))
-    axes.set(xlabel=_SCALE, ylabel="fraction of runs above it", ylim=(-0.03, 1.03))
+    axes.set(xlabel=_scale(results), ylabel="fraction of runs above it", ylim=(-0.03, 1.03))
     _legend(figure, results, list(pooled))
     return figure
 
@@ -146,11 +164,16 @@ def drawings(results: Results) -> Iterator[Drawing]:
     if pooled := results.pooled():
         rows = [(label, mean, _style(results, label)) for label, mean in results.interquartile_means().items()]
         caption = "The interquartile mean: the mean of the middle half of an algorithm's runs."
-        yield Drawing("interquartile-mean", caption, _intervals(rows, f"interquartile mean of the {_SCALE}", 1))
+        yield Drawing(
+            "interquartile-mean", caption, _intervals(rows, f"interquartile mean of the {_scale(results)}", 1)
+        )
         caption = "Performance profiles: the fraction of an algorithm's runs above each result."
         yield Drawing("profiles", caption, _profiles(results, pooled))
     if len(pooled) > 1:
         caption = "The probability that a run of one algorithm beats a run of another, on a task picked at random."
         yield Drawing("improvement", caption, _improvements(results))
+    if any(run.regret_by_move for run in results.runs):
+        caption = "Where in a game the points are lost: the mean regret of each move."
+        yield Drawing("regret", caption, _regrets(results))
     if results.metric_names:
         yield Drawing("metrics", "What the algorithms logged, with a line for each seed.", _metrics(results))

@@ -82,7 +82,10 @@ class Job:
         with trial._clock.paused_by_numba():
             agent = learn(trial)
         curve = trial._finish(agent)
-        figures = vars(measure(agent, self.task, self.task.deals, self.purpose))
+        final = measure(agent, self.task, self.task.deals, self.purpose)
+        figures: dict[str, Any] = {name: getattr(final, name).value for name in ("result", "margin", "share")}
+        if final.regret is not None:
+            figures |= {"regret": final.regret.value, "regret_by_move": list(final.regret_by_move)}
         spent = {"steps": trial.used, "seconds": curve[-1]["seconds"]}
         logged = {"curve": curve, "metrics": trial._metrics.points()}
-        return {"status": FINISHED, **spent, **{key: each.value for key, each in figures.items()}, **logged}
+        return {"status": FINISHED, **spent, **figures, **logged}

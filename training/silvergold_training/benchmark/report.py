@@ -15,7 +15,15 @@ from silvergold_training.benchmark import figures, report_tables
 from silvergold_training.benchmark.results import Results
 
 RECORD_FORMAT = 1
-_FIGURE_FILES = ("curves-by-steps", "curves-by-seconds", "interquartile-mean", "profiles", "improvement", "metrics")
+_FIGURE_FILES = (
+    "curves-by-steps",
+    "curves-by-seconds",
+    "interquartile-mean",
+    "profiles",
+    "improvement",
+    "metrics",
+    "regret",
+)
 _PAGE_STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; color: #1c1c1c; }
 div, pre { overflow-x: auto; }
@@ -83,6 +91,9 @@ def _page(results: Results, summary: report_tables.Rows, algorithms: Mapping[str
         _element("p", f"{_METHOD} The seeds are {', '.join(map(str, config.seeds))}."),
         *(_element("p", note, ' class="note"') for note in report_tables.notes(results)),
         _section("Results", summary),
+        _section("Regret: the expected points given away in a game", report_tables.by_task(results, "regret"))
+        if any(task.exact for task in config.tasks)
+        else "",
         _section("Failed runs", [["algorithm", "task", "seed", "cause"], *failures]) if failures else "",
         *(_element("pre", text) for text in dict.fromkeys(run.traceback for run in results.failed) if text),
         *pictures,
@@ -111,6 +122,7 @@ def write_report(results: Results, algorithms: Mapping[str, Any]) -> None:
         "config": results.config.to_dict(),
         "algorithms": algorithms,
         "tasks": [task.to_dict() for task in results.config.tasks],
+        "best_of_sweeps": results.best_of_sweeps(),
         "runs": [vars(run) for run in results.runs],
     }
     notes = report_tables.notes(results)

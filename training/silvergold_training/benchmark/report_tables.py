@@ -14,6 +14,8 @@ from silvergold_training.benchmark.results import Results
 Rows = Sequence[Sequence[str]]
 
 _RUN_COLUMNS = ("algorithm", "task", "seed", "status", "result", "margin", "share", "steps", "seconds", "message")
+_WITH_INTERVAL = ("result", "regret")
+_FIGURE = re.compile(r"-?\d+\.\d+")
 _LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
     letter: f"\\text{name}{{}}"
     for letter, name in zip(
@@ -32,13 +34,13 @@ def _cell(results: Results, label: str, task: str, figure: str) -> str:
     if not runs:
         return FAILED if failed else SKIPPED
     mean = statistics.mean_over_seeds([getattr(run, figure) for run in runs])
-    text = f"{mean.value:,.0f}" if figure == "seconds" else _shown(mean) if figure == "result" else f"{mean.value:.2f}"
+    text = _shown(mean) if figure in _WITH_INTERVAL else format(mean.value, ",.0f" if figure == "seconds" else ".2f")
     return f"{text} ({failed} failed)" if failed else text
 
 
 def by_task(results: Results, figure: str) -> list[list[str]]:
     """A heading, then a row for each algorithm with its mean over the seeds on each task."""
-    tasks = [task.name for task in results.config.tasks]
+    tasks = [task.name for task in results.config.tasks if task.exact or figure != "regret"]
     rows = [[label, *(_cell(results, label, task, figure) for task in tasks)] for label in results.labels]
     return [["algorithm", *tasks], *rows]
 
@@ -67,6 +69,9 @@ def notes(results: Results) -> list[str]:
         lines.append(f"Budgets are scaled by {config.scale:g}, so these are not the tasks' standard results.")
     if config.purpose != "report":
         lines.append("Final models were measured on tuning deals: use these figures to choose, and do not report them.")
+    if exact := [task.name for task in config.tasks if task.exact]:
+        lines.append(f"On {', '.join(exact)}, the result 1 is perfect play and not the heuristic.")
+    lines += [f"The best of the sweep over {name} is: {best}." for name, best in results.best_of_sweeps().items()]
     if left_out := [task.name for task in config.tasks if task.name not in results.common_tasks]:
         lines.append(f"Left out of the pooled figures, because an algorithm skipped it: {', '.join(left_out)}.")
     if results.failed:
@@ -84,10 +89,22 @@ def as_markdown(rows: Rows) -> str:
     return line(rows[0]) + "|---" * len(rows[0]) + "|\n" + "".join(map(line, rows[1:]))
 
 
+def _highest_in_bold(column: Sequence[str]) -> list[str]:
+    """Figures that are shown alike are all bold. A cell such as `skipped` has no figure."""
+    figures = [float(found[0]) if (found := _FIGURE.match(cell)) else -math.inf for cell in column]
+    return [
+        _FIGURE.sub(r"\\textbf{\g<0>}", cell, count=1) if figure == max(figures) else cell
+        for cell, figure in zip(column, figures, strict=True)
+    ]
+
+
 def as_latex(rows: Rows) -> str:
-    """A `tabular` for the booktabs package."""
+    """A `tabular` for the booktabs package, with each column's highest figure in bold."""
     escape = str.maketrans(_LATEX)
-    heading, *body = (" & ".join(f"{{{cell.translate(escape)}}}" for cell in row) + r" \\" for row in rows)
+    names, *escaped = ([cell.translate(escape) for cell in row] for row in rows)
+    labels, *columns = zip(*escaped, strict=True)
+    cells = [names, *zip(labels, *map(_highest_in_bold, columns), strict=True)]
+    heading, *body = (" & ".join(f"{{{cell}}}" for cell in row) + r" \\" for row in cells)
     begin = f"\\begin{{tabular}}{{l{'c' * (len(rows[0]) - 1)}}}"
     return "\n".join([begin, r"\toprule", heading, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])
 
@@ -100,9 +117,10 @@ def as_csv(results: Results) -> str:
 
     text, names = io.StringIO(), results.metric_names
     table = csv.writer(text, lineterminator="\n")
-    table.writerow([*_RUN_COLUMNS, "scale", "purpose", *(f"last {name}" for name in names)])
+    table.writerow([*_RUN_COLUMNS, "scale", "purpose", "regret", *(f"last {name}" for name in names)])
     for run in results.runs:
         row = [*(getattr(run, column) for column in _RUN_COLUMNS), results.config.scale, results.config.purpose]
+        row += [run.regret]
         row += [run.metrics[name][-1]["value"] if name in run.metrics else None for name in names]
         table.writerow(map(written, row))
     return text.getvalue()

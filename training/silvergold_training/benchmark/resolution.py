@@ -67,7 +67,7 @@ class Algorithm:
     def resolve(cls, reference: str, typed: Mapping[str, Any]) -> "Algorithm":
         function = import_named(reference)
         parameters = list(inspect.signature(function).parameters.values())
-        named = {each.name: each.default for each in parameters[1:] if each.kind is not each.VAR_KEYWORD}
+        named = defaults_of(function)
         if not parameters:
             raise ValueError(f"{reference} must take the trial as its first argument")
         others = [key for key in typed if not fields.match(key, named) and len(named) < len(parameters) - 1]
@@ -90,3 +90,9 @@ class Algorithm:
         if self.code and digest_for(self.reference, function) != self.code:
             raise ValueError(f"this worker has another version of {self.reference} or of Silver & Gold than the client")
         return functools.partial(function, **self.settings)
+
+
+def defaults_of(function: Callable[..., Any]) -> dict[str, Any]:
+    """An algorithm's named settings. One without a default has `inspect.Parameter.empty`."""
+    settings = list(inspect.signature(function).parameters.values())[1:]
+    return {each.name: each.default for each in settings if each.kind is not each.VAR_KEYWORD}

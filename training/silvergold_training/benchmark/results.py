@@ -25,7 +25,7 @@ class Result:
 
     Attributes:
         status: `finished`, `skipped` or `failed`.
-        result: The final model's margin, on a scale where `random-v0` has 0 and `heuristic-v0` has 1.
+        result: The final model's, as in `Evaluation`. So are `regret` and `regret_by_move`.
         margin: Its mean score minus the best of the others'; alone, its score.
         share: Its share of wins.
         seconds: Of training, without start-up and evaluations.
@@ -48,6 +48,8 @@ class Result:
     versions: Mapping[str, str] = dataclasses.field(default_factory=dict)
     machine: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     metrics: Metrics = dataclasses.field(default_factory=dict)
+    regret: float | None = None
+    regret_by_move: Sequence[float] = ()
 
     @classmethod
     def of(cls, algorithm: str, task: str, seed: int, outcome: Any) -> "Result":
@@ -60,17 +62,26 @@ class Result:
             for point in fields.sequence(given.get("curve"), "curve", 1):
                 for name, value in fields.keyed(point, "a curve's point", FIGURES[:3], FIGURES[:3]).items():
                     fields.real_number(value, name)
+            if "regret" in given or "regret_by_move" in given:
+                for value in [given.get("regret"), *fields.sequence(given.get("regret_by_move"), "regret_by_move", 1)]:
+                    fields.real_number(value, "regret")
         check_stored_metrics(given.get("metrics", {}))
         return cls(algorithm, task, seed, **given)
 
 
 @dataclasses.dataclass(frozen=True)
 class Results:
-    """Every run of a config, in the order of its algorithms, tasks and seeds."""
+    """Every run of a config, in the order of its algorithms, tasks and seeds.
+
+    Attributes:
+        config: With a row for each combination of a sweep.
+        sweeps: For each row that had lists of values, the labels of the rows that it became.
+    """
 
     config: BenchmarkConfig
     runs: Sequence[Result]
     folder: Path
+    sweeps: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=dict)
 
     @property
     def labels(self) -> list[str]:
@@ -111,6 +122,12 @@ class Results:
     def rliable_interquartile_means(self) -> dict[str, Estimate]:
         """The same as rliable computes it, for comparing with papers. With few seeds its interval is too narrow."""
         return {label: estimate(trimmed_mean, runs) for label, runs in self.pooled().items()}
+
+    def best_of_sweeps(self) -> dict[str, str]:
+        """For each sweep, the label with the highest interquartile mean among those that finished every run."""
+        means = {label: mean.value for label, mean in self.interquartile_means().items()}
+        finished = {name: [label for label in labels if label in means] for name, labels in self.sweeps.items()}
+        return {name: max(labels, key=means.__getitem__) for name, labels in finished.items() if labels}
 
     def improvements(self) -> dict[tuple[str, str], Estimate]:
         """For pairs of algorithms, the probability that a run of the first beats a run of the second."""

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from silvergold_agents import load
 from silvergold_agents.arena.workers import read_workers, run_jobs
 from silvergold_env.io import extras, fields, files
 from silvergold_training.benchmark.config import BenchmarkConfig, BenchmarkLike
@@ -16,6 +17,8 @@ from silvergold_training.benchmark.job import FAILED, Job
 from silvergold_training.benchmark.resolution import Algorithm, reference_of
 from silvergold_training.benchmark.results import Result, Results
 from silvergold_training.benchmark.source_digest import check_ours_unchanged
+from silvergold_training.benchmark.sweeps import expand_sweeps
+from silvergold_training.benchmark.tasks import TASKS, Task
 
 Run: TypeAlias = tuple[str, str, int]  # a row's label, a task's name and a seed
 
@@ -70,8 +73,19 @@ def _shard_of(jobs: dict[Run, Job], shard: str) -> dict[Run, Job]:
     return {run: job for run, job in jobs.items() if run in chosen}
 
 
+def _check_opponents(task: Task) -> None:
+    """A misspelt name should not show only after the training."""
+    if task.players > 1 and TASKS.get(task.name) != task:
+        load(task.test_opponent, task.players, task.test_rules)
+        if not task.is_self_play:
+            load(task.opponent, task.players, task.rules)
+
+
 def _jobs_of(config: BenchmarkConfig) -> dict[Run, Job]:
     check_ours_unchanged()
+    for task in config.tasks:
+        with fields.within(f"tasks: {task.name}"):
+            _check_opponents(task)
     algorithms = {}
     for label, name, settings in config.algorithms:
         with fields.within(f"algorithms: {label}"):
@@ -108,6 +122,7 @@ def run_benchmark(
     extras.require("train", "the benchmark")
     folder = default_folder(config) if out is None else files.expanded(out)
     config, workers = BenchmarkConfig.load(config), read_workers(workers, scheduler)
+    config, sweeps = expand_sweeps(config)
     jobs = _jobs_of(config) if shard is None else _shard_of(_jobs_of(config), shard)
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file, and a benchmark needs a folder")
@@ -131,9 +146,8 @@ def run_benchmark(
                     progress(len(done), len(jobs), done[run])
 
     labels, tasks = [entry.label for entry in config.algorithms], [task.name for task in config.tasks]
-    results = Results(
-        config, [done[run] for run in itertools.product(labels, tasks, config.seeds) if run in done], folder
-    )
+    runs = [done[run] for run in itertools.product(labels, tasks, config.seeds) if run in done]
+    results = Results(config, runs, folder, sweeps)
     if shard is None:
         from silvergold_training.benchmark.report import write_report
 
