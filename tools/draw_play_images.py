@@ -59,7 +59,7 @@ def take_screenshots(browser: Browser, address: str, game: sg.Replay) -> None:
     keep("start", visit(LAPTOP).screenshot())
     keep("table", hinted(visit(LAPTOP, screen="game", moves=14)))
     keep("phone", *(hinted(visit(PHONE, locale, "game", 14)) for locale in ("en", "fa")))
-    watched = visit(LAPTOP, screen="game", moves=4, watch=True)
+    watched = visit(LAPTOP, screen="game", moves=0, watch=True)
     for key in "pv":
         watched.keyboard.press(key)
     watched.locator(".advice").first.wait_for()

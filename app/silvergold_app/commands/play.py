@@ -65,8 +65,8 @@ def play(
 
     import platformdirs
 
-    from silvergold_app.web.launch import serve
     from silvergold_app.web.server import Offer
+    from silvergold_app.web.serving import serve
     from silvergold_app.web.store import Store
 
     folder = files.expanded(saves) if saves else platformdirs.user_data_path("silvergold", appauthor=False) / "games"

@@ -29,6 +29,7 @@ TABLE = """(() => {
     address: location.href,
     ghost: find(".ghost.legal")?.dataset.cells ?? null,
     hand: Boolean(find(".card.face:not(.drawn)")),
+    justChanged: Boolean(find("main.table [aria-disabled]")),
     mayStrike: !find(".do-strike").disabled,
     result: Boolean(find("dialog.result[open]")),
     alert: find("#alert details")?.textContent ?? "",
@@ -104,6 +105,8 @@ def play_hastily(hands, means, shared):
     while not (seen := look(LOOK_MS + 100))["result"]:
         at, state = seen["at"], seen["state"]
         assert state == "aiming" or not (shared and seen["hand"])
+        if seen["justChanged"]:
+            continue
         if state == "pass":
             hands.press(means, "c", at["go"], next(gaps))
         elif state == "strike":

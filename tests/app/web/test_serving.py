@@ -13,15 +13,15 @@ import pytest
 
 import silvergold_env as sg
 from silvergold_app.commands.play import play
-from silvergold_app.web import launch
+from silvergold_app.web import serving
 from tavern import COMMAND, ENVIRONMENT, deal, send
 
 
 def test_a_taken_default_port_gives_way(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        monkeypatch.setattr(launch, "DEFAULT_PORT", port)
-        with launch.listen(None) as listener:
+        monkeypatch.setattr(serving, "DEFAULT_PORT", port)
+        with serving.listen(None) as listener:
             assert listener.getsockname()[0] == "127.0.0.1"
             assert listener.getsockname()[1] != port
 
