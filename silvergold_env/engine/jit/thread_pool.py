@@ -58,8 +58,9 @@ class ThreadPool:
         return machine_code(self._source, (self._control, work_sharing.LEADER, *self._arrays))
 
     def run(self) -> None:
-        if self._threads == 1:
+        if self._threads == 1 or self._numbers[work_sharing.THREADS] == self._backoff.threads(time.perf_counter()) == 1:
             self._kernel(self._control, work_sharing.LEADER, *self._arrays)
+            self.settle()
             return
         numbers, executor, now = self._numbers, _executor(), time.perf_counter()
         threads, latest = self._backoff.threads(now), ThreadPool._latest
