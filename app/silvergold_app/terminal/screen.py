@@ -11,7 +11,7 @@ from rich.text import Text
 from silvergold_env.engine.bits import SIDE
 from silvergold_env.game.rules import SYMBOLS
 from silvergold_env.game.shapes import CELL_NAMES, GOAL_LETTERS, SEA
-from silvergold_env.render.scene import FACE_DOWN, Card, Goal, Scene, Seat
+from silvergold_env.render.scene import FACE_DOWN, Card, Goal, Scene, ShownSeat
 from silvergold_env.render.writing import write
 
 _COLOURS = ("#9a6b00", "#1f7a1f", "#1f4fa8", "#c25200", "#00798a", "#44445e", "#c01818", "#7a2ea8")
@@ -34,7 +34,7 @@ def show(console: Console, scene: Scene) -> None:
     console.print(Columns([_seat(seat) for seat in scene.seats], padding=0))
 
 
-def _seat(seat: Seat) -> Panel:
+def _seat(seat: ShownSeat) -> Panel:
     body = Table.grid(padding=(0, 3))
     width = min(_GOAL_WIDTH, max(cell_len(goal.name) if goal.drawing else 2 for goal in seat.goals))
     goals = (_goal(goal, letter, width) for goal, letter in zip(seat.goals, GOAL_LETTERS, strict=False))
@@ -59,7 +59,7 @@ def _symbol(goal: Goal, letter: str) -> tuple[str, str]:
     return _SYMBOLS.get(goal.name, (letter.upper(), "#33200f"))
 
 
-def _shades(seat: Seat) -> dict[int, str]:
+def _shades(seat: ShownSeat) -> dict[int, str]:
     """A colour for each covered cell, unlike that of the shapes beside it where the colours suffice."""
     shades: dict[int, str] = {}
     for shape in seat.placed:
@@ -68,7 +68,7 @@ def _shades(seat: Seat) -> dict[int, str]:
     return shades
 
 
-def _island(seat: Seat) -> Text:
+def _island(seat: ShownSeat) -> Text:
     symbols = {letter: _symbol(goal, letter) for letter, goal in zip(GOAL_LETTERS, seat.goals, strict=False)}
     shades = _shades(seat)
     text = Text("  " + " ".join(name[0] for name in CELL_NAMES[:SIDE]), no_wrap=True)
