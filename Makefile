@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST := pytest --numprocesses auto --maxprocesses 4 --dist worksteal
-QUICK_TESTS := tests/env/engine tests/env/game tests/released --ignore tests/env/engine/jit
+QUICK_TESTS := tests/env/engine tests/env/game --ignore tests/env/engine/jit
 
 .PHONY: train play test test-quick lint manual speed test-all test-bounds test-oldest browser
 
