@@ -1,5 +1,7 @@
 """Hints during a game, and the review after it. The analyst sees only what the player saw."""
 
+import contextlib
+import functools
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -15,7 +17,6 @@ HINTS = 3
 COSTLIEST = 3
 # The analyst samples the unseen cards, so a smaller difference than these says little.
 _NOTABLE_CHANCE, _NOTABLE_POINTS = 0.02, 1.5
-_SOLVER_STATES = 300_000  # under a second of search, for each early move that turns out to be beyond it
 _SHOWN_AS_ZERO = 0.005
 
 
@@ -49,7 +50,7 @@ def reviewed_turns(session: Session) -> dict[int, list[int]]:
 
 def judge(session: Session, index: int) -> Verdict:
     game, action = session.positions[index], session.actions[index]
-    if (values := _exact_values(game)) is not None:
+    if (values := _solved_moves(tuple(session.positions)).get(index)) is not None:
         return _judge_exactly(session, index, values)
     advice = session.roster.analyst(game).analyse(game.observe(game.to_move), game.action_mask(), top=HINTS)
     played = next((move for move in advice if move.action == action), None) or _analyse_one(session, game, action)
@@ -65,11 +66,14 @@ def _analyse_one(session: Session, game: Game, action: int) -> Advice:
     return session.roster.analyst(game).analyse(game.observe(game.to_move), only, top=1)[0]
 
 
-def _exact_values(game: Game) -> np.ndarray | None:
-    try:
-        return action_values(game, _SOLVER_STATES) if game.players == 1 else None
-    except TooManyStatesError:
-        return None
+@functools.lru_cache(maxsize=4)
+def _solved_moves(positions: tuple[Game, ...]) -> dict[int, np.ndarray]:
+    """The action values of a solo game, from its last move back to the first that is too large for the solver."""
+    solved = {}
+    with contextlib.suppress(TooManyStatesError):
+        for index in reversed(range(len(positions) - 1)) if positions[0].players == 1 else ():
+            solved[index] = action_values(positions[index])
+    return solved
 
 
 def _judge_exactly(session: Session, index: int, values: np.ndarray) -> Verdict:
