@@ -1,131 +1,151 @@
-"""How soon PPO reaches a share, beside stock MaskablePPO with an MLP. Needs the `train` extra and an idle machine.
+"""How fast each learner learns, by its share against `heuristic-v0`. Needs the `train` extra and an idle machine.
 
-Each run is a new process, and its clock starts before Python does. The clock stops while the model is measured. A share
-is reached when the tuning deals show it with 95% confidence, and that model is then measured on the report deals.
+Each run is a new process, whose clock starts before Python does. It leaves snapshots of its model, which are measured
+once it has ended: all on tuning deals, and the last on report deals. Finished runs are kept in `--out`.
 """
 
-import contextlib
 import functools
 import multiprocessing
 import statistics
+import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
-TARGETS = {"greedy": 0.9, "heuristic": 0.5}
-DEALS = 1000  # each is played from both seats
-_STOCK_GAMES, _STOCK_SECONDS_BETWEEN_LOOKS = 16, 60
+from silvergold_env.io import files
+
+SNAPSHOT_SECONDS = (7.5, 10, 15, 20, 30, 40, 50, 60, 90, 120, 180, 240)
+EVEN = 0.5
+
+Point = dict[str, Any]  # seconds, steps, and the snapshot's name as an agent or its share
 
 
-class Point(NamedTuple):
-    reached: bool
-    seconds: float
-    steps: int
-    share: float  # on the report deals
-
-
-class _Finished(Exception):
-    pass
-
-
-class _Watch:
-    def __init__(self, started: float, targets: dict[str, float], limit: float) -> None:
-        self._started, self._targets, self._limit = started, targets, limit
-        self.points: dict[str, Point] = {}
+class Snapshots:
+    def __init__(self, folder: Path, limit: float) -> None:
+        self.folder, self._limit, self._started = folder, limit, time.time()
+        self.points: list[Point] = []
 
     def seconds(self) -> float:
         return time.time() - self._started
 
-    def is_late(self) -> bool:
-        return self.seconds() >= self._limit
-
-    def look(self, agent: Any, steps: int, last: bool = False) -> None:
-        seconds = self.seconds()
-        for opponent, target in self._targets.items():
-            if opponent not in self.points:
-                reached = _share(agent, opponent, "tuning").low >= target
-                if reached or last or seconds >= self._limit:
-                    self.points[opponent] = Point(reached, seconds, steps, _share(agent, opponent, "report").value)
-        if len(self.points) == len(self._targets):
-            raise _Finished
-        self._started = time.time() - seconds
+    def offer(self, steps: int, save: Callable[[Path], str], is_last: bool = False) -> bool:
+        """Take a snapshot if one is due, and say whether there is time left. `save` gives its name as an agent."""
+        seconds, before = self.seconds(), self.points[-1]["seconds"] if self.points else 0
+        if is_last or any(before < due <= seconds for due in SNAPSHOT_SECONDS):
+            self.points.append({"seconds": seconds, "steps": steps, "agent": save(self.folder / str(len(self.points)))})
+        return seconds < self._limit
 
 
-def _share(agent: Any, opponent: str, purpose: str) -> Any:
-    from silvergold_agents import load
-    from silvergold_agents.arena.games import play_deals
-    from silvergold_agents.arena.intervals import share_interval
-    from silvergold_env import evaluation_seeds
-    from silvergold_env.game.shares import shares
+def _ours(config: str, snapshots: Snapshots, seed: int) -> None:
+    """A whole run of `silvergold train`, with its own evaluations and checkpoints."""
+    from silvergold_training import Config, Progress, save_model, train
 
-    scores = play_deals([agent, load(opponent)], evaluation_seeds(DEALS, purpose=purpose))
-    return share_interval(shares(scores)[..., 0])
+    steps = 0
 
+    def watch(progress: Progress) -> bool:
+        nonlocal steps
+        steps = progress.steps
+        return snapshots.offer(steps, lambda path: save_model(progress.network, path) or str(path))  # type: ignore[func-returns-value]
 
-def _ours(name: str, watch: _Watch, seed: int) -> None:
-    """The learner of `silvergold train`, with a shipped config, measured after every rollout."""
-    from silvergold_training.run.loop import Config, Learner, own_torch_state
-
-    config = Config.load(name).changed({"seed": seed})
-    with own_torch_state(config.threads):
-        learner = Learner(config)
-        agent = learner.agent(config.rules[0])
-        learner.learn(lambda: watch.look(agent, learner.steps) if learner.steps else None)
-        watch.look(agent, learner.steps, last=True)
+    run = train(Config.load(config).changed({"seed": seed}), snapshots.folder / "run", quiet=True, callback=watch)
+    snapshots.offer(steps, lambda _: str(run), is_last=True)
 
 
-def _stock(watch: _Watch, seed: int) -> None:
-    """Every setting at sb3-contrib's default, against the opponent that measures it, and paid for each point."""
+def _stock(has_our_policy: bool, snapshots: Snapshots, seed: int) -> None:
+    """Stock `MaskablePPO` on one thread, for five minutes, against the opponent that measures it."""
+    import torch
     from sb3_contrib import MaskablePPO
     from stable_baselines3.common.vec_env import VecNormalize
 
     from silvergold_env.sb3 import SilverGoldVecEnv
-    from silvergold_training.benchmark.algorithms import StockAgent
+    from silvergold_training import IslandPolicy
 
-    envs = VecNormalize(SilverGoldVecEnv(_STOCK_GAMES, opponent="greedy", reward="score"), norm_obs=False)
-    model = MaskablePPO("MlpPolicy", envs, seed=seed, device="cpu")
-    looked = 0.0
-    while True:
+    torch.set_num_threads(1)
+    games = SilverGoldVecEnv(64, opponent="heuristic", reward="score")
+    envs = VecNormalize(games, norm_obs=False, gamma=1.0)
+    settings: dict[str, Any] = {"n_steps": 32, "batch_size": 256, "gamma": 1.0, "gae_lambda": 0.7, "ent_coef": 0.03}
+    policy, rate = (IslandPolicy, 2e-3) if has_our_policy else ("MlpPolicy", 3e-4)
+    model = MaskablePPO(policy, envs, learning_rate=rate, n_epochs=1, seed=seed, device="cpu", **settings)
+
+    def save(path: Path) -> str:
+        model.save(path)
+        return f"sb3:{path}"
+
+    while snapshots.offer(model.num_timesteps, save) and snapshots.seconds() < 298:
         model.learn(1, reset_num_timesteps=False)  # one rollout
-        if watch.seconds() // _STOCK_SECONDS_BETWEEN_LOOKS > looked // _STOCK_SECONDS_BETWEEN_LOOKS or watch.is_late():
-            looked = watch.seconds()
-            watch.look(StockAgent(model), model.num_timesteps)
+    snapshots.offer(model.num_timesteps, save, is_last=True)
 
 
-def _run(learn: Callable[[_Watch, int], None], watch: _Watch, seed: int) -> dict[str, Point]:
-    with contextlib.suppress(_Finished):
-        learn(watch, seed)
-    return watch.points
+LEARNERS: dict[str, tuple[str, Callable[[Snapshots, int], None]]] = {
+    "planes": ("train planes: the planes alone", functools.partial(_ours, "planes")),
+    "default": ("train: hand-made features", functools.partial(_ours, "default")),
+    "island-policy": ("MaskablePPO, IslandPolicy", functools.partial(_stock, True)),
+    "mlp-policy": ("MaskablePPO, MlpPolicy", functools.partial(_stock, False)),
+}
 
 
-def timed(learn: Callable[[_Watch, int], None], seed: int, targets: dict[str, float], limit: float) -> dict[str, Point]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_run, learn, _Watch(time.time(), targets, limit), seed).result()
+def _learn(learner: str, snapshots: Snapshots, seed: int) -> list[Point]:
+    LEARNERS[learner][1](snapshots, seed)
+    return snapshots.points
 
 
-def _row(learner: str, opponent: str, points: list[Point]) -> str:
-    seconds = sorted(point.seconds for point in points)
-    took = f"{statistics.median(seconds):.1f} s ({seconds[0]:.1f} to {seconds[-1]:.1f})"
-    if not all(point.reached for point in points):
-        took = f"not within {seconds[-1]:.0f} s"
-    steps, share = (statistics.median(getattr(point, key) for point in points) for key in ("steps", "share"))
-    return f"| {learner} | {TARGETS[opponent]} against `{opponent}` | {took} | {steps:,.0f} | {share:.3f} |"
+def _share(agent: str, games: int, purpose: str) -> dict[str, float]:
+    from silvergold_agents.arena import play_match
+
+    found = play_match([agent, "heuristic-v0"], games, purpose=purpose).agents[0]
+    return {"share": found.share, "low": found.low, "high": found.high}
 
 
-def main(seeds: int = 5, limit: float = 600, stock: bool = True) -> None:
-    """Medians over `seeds` runs of ours, and one run of the stock learner. A run stops after `limit` seconds."""
-    timed(functools.partial(_ours, "quick"), 0, {"greedy": 0, "heuristic": 0}, limit)  # compiles
-    print("| learner | share | reached after | steps | share on the report deals |\n|---|---|---|---|---|")
-    for config in ("quick", "default"):
-        runs = [timed(functools.partial(_ours, config), seed, TARGETS, limit) for seed in range(seeds)]
-        for opponent in TARGETS:
-            print(_row(f"`silvergold train {config}`", opponent, [run[opponent] for run in runs]), flush=True)
-    if stock:
-        point = timed(_stock, 0, {"greedy": TARGETS["greedy"]}, limit)["greedy"]
-        print(_row("stock MaskablePPO, `MlpPolicy`", "greedy", [point]))
+def measure(learner: str, seed: int, limit: float, games: int) -> dict[str, Any]:
+    spawn = multiprocessing.get_context("spawn")
+    with tempfile.TemporaryDirectory() as folder:
+        with ProcessPoolExecutor(1, spawn) as pool:
+            points = pool.submit(_learn, learner, Snapshots(Path(folder), limit), seed).result()
+        with ProcessPoolExecutor(mp_context=spawn) as pool:
+            report = pool.submit(_share, points[-1]["agent"], 2 * games, "report")
+            tuning = [pool.submit(_share, point.pop("agent"), games, "tuning") for point in points]
+        return {"curve": [at | share.result() for at, share in zip(points, tuning, strict=True)], **report.result()}
+
+
+def _median(figures: list[float], form: str) -> str:
+    return f"{statistics.median(figures):{form}} ({min(figures):{form}} to {max(figures):{form}})"
+
+
+def _row(label: str, runs: list[dict[str, Any]]) -> str:
+    firsts = [next((at["seconds"] for at in run["curve"] if at["low"] >= EVEN), float("inf")) for run in runs]
+    reached = _median(firsts, ".0f").replace("inf", "never") if min(firsts) < float("inf") else "never"
+    seconds, steps = (statistics.median(run["curve"][-1][key] for run in runs) for key in ("seconds", "steps"))
+    return f"| {label} | {reached} | {seconds:.0f} | {steps:,.0f} | {_median([run['share'] for run in runs], '.3f')} |"
+
+
+def main(
+    learners: Annotated[list[str] | None, typer.Argument(help=", ".join(LEARNERS))] = None,
+    seeds: int = 3,
+    limit: float = float("inf"),
+    games: int = 2000,
+    out: Path = Path("runs/learning"),
+    plot: Path | None = None,
+) -> None:
+    """Prints medians and ranges over the seeds, of which the MLP gets one. A run is stopped after `limit` seconds."""
+    out.mkdir(parents=True, exist_ok=True)
+    results: dict[str, list[dict[str, Any]]] = {}
+    print(f"| learner | seconds to {EVEN} | seconds in all | steps | share at the end |\n|---|---|---|---|---|")
+    for learner in learners or LEARNERS:
+        paths = [out / f"{learner}-{seed}.json" for seed in range(1 if learner == "mlp-policy" else seeds)]
+        if missing := [seed for seed, path in enumerate(paths) if not path.exists()]:
+            measure(learner, 0, 0, 2)  # compiles
+        for seed in missing:
+            files.write_json(paths[seed], measure(learner, seed, limit, games))
+        results[label := LEARNERS[learner][0]] = [files.read_json(path) for path in paths]
+        print(_row(label, results[label]), flush=True)
+    if plot:
+        from learning_plot import draw
+
+        draw({label: [run["curve"] for run in runs] for label, runs in results.items()}, plot)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Where the time of the default training run goes, by a profile of it. Needs the `train` extra."""
+"""Where the time of a training run goes, by a profile of it in one worker. Needs the `train` extra."""
 
 import cProfile
 import pstats
@@ -6,44 +6,43 @@ import tempfile
 
 import typer
 
-from silvergold_training import train
+from silvergold_training import Config, train
 
 # Each part is the time inside these functions, given by their files and names.
 PARTS = {
-    "the games": [("tables.py", "play"), ("tables.py", "write_turns")],
-    "choosing moves": [("selfplay.py", "sample")],
-    "learning: forward": [("policy.py", "evaluate_actions")],
-    "learning: backward": [("_tensor.py", "backward")],
-    "learning: the optimiser": [("adam.py", "step"), ("clip_grad.py", "clip_grad_norm_")],
-    "evaluation and checkpoints": [("run.py", "_evaluation"), ("run.py", "_save")],
+    "the games": [("games.py", "play"), ("games.py", "write_turns")],
+    "choosing moves": [("rollout.py", "_choose")],
+    "learning": [("update.py", "update")],
+    "evaluation and checkpoints": [("evaluation.py", "__call__"), ("loop.py", "save")],
 }
-INPUTS = [("inputs.py", "encode")]
 
 
-def main(steps: int = 1_600_000) -> None:
+def shares_of_time(config: Config) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
-        train({"steps": 1}, folder, quiet=True)  # compiles and imports
+        train(config.changed({"steps": 1}), folder, quiet=True)  # compiles and imports
         with cProfile.Profile() as profile:
-            train({"steps": steps}, folder, overwrite=True, quiet=True)
+            train(config, folder, overwrite=True, quiet=True)
     stats = pstats.Stats(profile)
     calls, whole = stats.stats.items(), stats.total_tt  # type: ignore[attr-defined]
-
-    def share(functions: list[tuple[str, str]]) -> float:
-        inside = (
-            times[3]
+    shares = {
+        part: sum(
+            times[3] / whole
             for (path, _, name), times in calls
             for file, wanted in functions
             if name == wanted and path.endswith(file)
         )
-        return float(sum(inside) / whole)
+        for part, functions in PARTS.items()
+    }
+    return shares | {"the rest": 1 - sum(shares.values())}
 
-    shares = {name: share(functions) for name, functions in PARTS.items()}
-    print("| part | share of the time |\n|---|---|")
-    for name, part in (shares | {"the rest": 1 - sum(shares.values())}).items():
-        print(f"| {name} | {part:.0%} |")
-    print(
-        f"\nThe network's inputs, wherever they are needed: {share(INPUTS):.0%}. {steps / whole:,.0f} steps a second."
-    )
+
+def main(steps: int = 300_000) -> None:
+    columns = [
+        shares_of_time(Config.load(name).changed({"steps": steps, "workers": 1})) for name in ("planes", "default")
+    ]
+    print("| part | `planes` | `default` |\n|---|---|---|")
+    for part in columns[0]:
+        print(f"| {part} | {' | '.join(f'{shares[part]:.0%}' for shares in columns)} |")
 
 
 if __name__ == "__main__":

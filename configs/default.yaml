@@ -8,10 +8,14 @@ seed: 0
 opponent: self          # self, pool, or any agent's name
 start_from: null        # a run folder, a model file or ppo, whose weights to begin with; the network must be the same
 device: auto            # auto, cpu, cuda or mps
-threads: 1              # torch's
+workers: auto           # processes, each with its own part of the games; auto takes as many cores as help
+threads: 1              # torch's, in each worker
+precision: auto         # float32 or bfloat16; auto takes bfloat16 for the island network, on hardware that has it
 checkpoint_seconds: 30
 
-network:                # or module:Class, for a network of your own
+network:                # these are the placement network's keys. For another, give its settings and a kind:
+                        # `kind: island` learns from the planes alone, and `kind: module:Class` is your own
+  features: placement-v0  # the frozen set of hand-made features that it reads
   width: 32             # of a move's vector; a multiple of 32
   game_width: 64
   critic_width: 64      # a multiple of 32
@@ -31,10 +35,11 @@ ppo:
   minibatch: 256
   epochs: 1
   learning_rate: 3e-3
-  schedule: linear      # linear takes the learning rate and the entropy bonus down to 0; or constant
+  schedule: linear      # linear takes the learning rate and the entropy bonus down to 0, stable-decay does so
+                        # in the second half, and constant never
   gamma: 1.0
   gae_lambda: 0.6
-  luck: 0.25            # the weight, in an advantage, of what happened beyond the critic's opinion of the move
+  luck: 0.25            # the weight, in an advantage, of what happened beyond the move's Q-value
   prune: 0.001          # learning skips moves less likely than this times the likeliest
   clip: 0.2
   entropy: 0.01
@@ -50,3 +55,4 @@ evaluation:
   every: 200_000        # steps
   games: 500            # against each opponent, on tuning deals
   opponents: [greedy, heuristic]
+  rules: null           # to measure on other rules than the first that are trained on

@@ -22,7 +22,7 @@ import silvergold_env as sg
 from silvergold_agents.arena.games import play_deals
 from silvergold_agents.model_file import ModelFile
 from silvergold_agents.networks.afterstate import POINTS_SCALE, pack_weights
-from silvergold_agents.networks.placement import weights_of
+from silvergold_agents.networks.loading import weights_of
 from silvergold_agents.outcomes import CHANCE, MARGIN
 from silvergold_agents.players.master import MasterAgent
 from silvergold_env.game.seeds import derive_seed

@@ -1,9 +1,11 @@
 """What a user might name in a config, and a run small enough for a test."""
 
 import numpy as np
+import torch
 from torch import nn
 
 import silvergold_env as sg
+from silvergold_agents.network import PlacementNetwork
 from silvergold_training import Config
 
 STEPS = []
@@ -20,14 +22,35 @@ def tiny(**changes):
 
 
 class Network(nn.Sequential):
-    def __init__(self, players, rules):
-        super().__init__(
-            nn.Flatten(), nn.Linear(np.prod(sg.observation_space(players).shape), 4), nn.Dropout(), nn.Linear(4, 2050)
-        )
+    def __init__(self, players, rules, width=4):
+        inputs = np.prod(sg.observation_space(players).shape)
+        super().__init__(nn.Flatten(), nn.Linear(inputs, width), nn.Dropout(), nn.Linear(width, 2050))
 
     def forward(self, observations, masks):
         outputs = super().forward(observations)
         return outputs[:, 1:], outputs[:, 0]
+
+
+class InBfloat16(Network):
+    def forward(self, observations, masks):
+        with torch.autocast("cpu", torch.bfloat16):
+            return super().forward(observations, masks)
+
+
+class WrongShape(Network):
+    def forward(self, observations, masks):
+        return super().forward(observations, masks)[0]
+
+
+class Broken(Network):
+    def forward(self, observations, masks):
+        raise ValueError("my own mistake")
+
+
+class LastMove(PlacementNetwork):
+    def score_moves(self, observations, masks=None):
+        scores = super().score_moves(observations, masks)
+        return scores._replace(logits=scores.logits + 1000 * scores.actions)
 
 
 def pay_for_strikes(step):

@@ -9,6 +9,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from safetensors.numpy import load_file
 
 import silvergold_env as sg
 from silvergold_agents.arena import play_match
@@ -30,9 +31,9 @@ def share_after_training(folder, example, steps):
     return float(re.search(r"share against greedy: (\S+)", output)[1])
 
 
-@pytest.mark.parametrize("example", ["maskable_ppo", "self_play"])
-def test_a_short_run_learns_and_saves_a_model_that_the_arena_opens(tmp_path, example):
-    share = share_after_training(tmp_path, f"{example}.py", 16_000)
+@pytest.mark.parametrize(("example", "steps"), [("maskable_ppo", 30_000), ("self_play", 16_000)])
+def test_a_short_run_learns_and_saves_a_model_that_the_arena_opens(tmp_path, example, steps):
+    share = share_after_training(tmp_path, f"{example}.py", steps)
     [model] = tmp_path.glob("*.safetensors")
     assert share > 0.6
     assert play_match([model, "greedy"], 100).agents[0].share == pytest.approx(share, abs=0.006)
@@ -104,3 +105,10 @@ def test_a_halved_model_is_smaller_and_plays_as_well(tmp_path):
     assert half.stat().st_size < 0.55 * whole.stat().st_size
     scores = [play_match([model, "greedy"], 20).tables[0].scores for model in (whole, half)]
     assert (scores[0] == scores[1]).mean() > 0.8
+
+
+def test_the_own_trunk_trains_by_the_command_in_its_docstring(tmp_path):
+    _, *arguments = re.search("silvergold train .*", (EXAMPLES / "own_trunk.py").read_text())[0].split()
+    small = "--steps=500", "--set=ppo.games=16", "--set=evaluation.games=4", f"--out={tmp_path}"
+    assert f"{tmp_path}@own_trunk:ConvNetwork" in python(EXAMPLES, "-m", "silvergold_app", *arguments, *small)
+    assert "trunk.0.layers.1.weight" in load_file(tmp_path / "model.safetensors")

@@ -1,4 +1,3 @@
-import csv
 import json
 import os
 import random
@@ -15,26 +14,13 @@ import own_training
 import silvergold_agents
 import silvergold_env as sg
 from own_training import tiny
+from runs import metrics
 from silvergold_agents.arena import play_match
 from silvergold_agents.networks.placement import PlacementNetwork
 from silvergold_agents.registry import model_of
 from silvergold_env.io import files
 from silvergold_training import Config, save_model, train
-from silvergold_training.ppo.trainer import Learner
-from silvergold_training.run.games import EVERY_SEAT
 from tabletop import PLAYERS
-
-
-def metrics(run):
-    with (run / "metrics.csv").open() as file:
-        return list(csv.DictReader(file))
-
-
-def learn(config, look=lambda learner: None):
-    with torch.random.fork_rng():
-        learner = Learner(config)
-        learner.learn(lambda: look(learner))
-    return learner
 
 
 def test_a_short_run_learns_to_beat_greedy_and_leaves_its_record(tmp_path):
@@ -65,64 +51,46 @@ def test_every_preset_and_table_size_trains(rules, players, tmp_path):
     assert play_match([run, "random"], 8, players, rules).agents[0].games >= 8
 
 
-def test_a_smaller_table_in_a_mixed_run_looks_to_the_network_as_it_does_alone():
-    learner = learn(tiny(players=[1, 2, 3, 4], rules=["standard", "collect"]))
-    buffer, first = learner.ppo.rollout_buffer, 0
-    for table in learner.tables.tables:
-        rows = slice(first, first := first + len(table.batch))
-        padded = learner.network(torch.tensor(buffer.observations[-1, rows]), torch.tensor(table.batch.masks))
-        torch.testing.assert_close(padded, learner.network(torch.tensor(table.batch.observations), None))
+def test_the_planes_config_learns_to_beat_greedy_from_the_planes(tmp_path):
+    changes = {"steps": 30_000, "ppo.games": 64, "ppo.minibatch": 128, "evaluation.opponents": []}
+    run = train(Config.load("planes").changed(changes), tmp_path, quiet=True)
+    assert model_of(str(run)).kind == "island"
+    assert play_match([run, "greedy"], 200).agents[0].low > 0.6
 
 
-@pytest.mark.parametrize("opponent", ["self", "pool", "greedy"])
-def test_the_learner_sits_in_every_seat_about_equally(opponent):
-    seats = []
-    learn(
-        tiny(players=3, opponent=opponent, steps=6400),
-        lambda learner: seats.append(learner.ppo.rollout_buffer.seats.copy()),
-    )
-    assert np.bincount(np.ravel(seats[1:])) / np.size(seats[1:]) == pytest.approx([1 / 3] * 3, abs=0.05)
+def test_a_callback_watches_logs_and_stops_a_run_that_then_resumes(tmp_path):
+    seen = []
+
+    def callback(progress):
+        seen.append((progress.steps, "share/greedy" in progress.metrics, progress.folder))
+        progress.log(size=sum(weights.numel() for weights in progress.network.parameters()))
+        return progress.steps < 320
+
+    run = train(tiny(), tmp_path / "stopped", quiet=True, callback=callback)
+    assert seen == [(160, False, run), (320, True, run)]
+    assert metrics(run)[-1]["steps"] == "320" and float(metrics(run)[-1]["user/size"]) > 1000
+    train(out=run, resume=True, quiet=True)
+    through = train(tiny(), tmp_path / "through", quiet=True)
+    assert (run / "model.safetensors").read_bytes() == (through / "model.safetensors").read_bytes()
 
 
-def test_against_an_opponent_each_game_pays_the_learner_its_outcome_once():
-    config = tiny(opponent="heuristic", steps=1600, reward={"score": 0, "outcome": 1}, **{"ppo.moves": 100})
-    buffer = learn(config).ppo.rollout_buffer
-    paid = np.take_along_axis(buffer.rewards, buffer.seats[:-1, :, None], axis=2)[..., 0]
-    assert buffer.done.sum() > 50 and not paid[~buffer.done].any()
-    assert paid[buffer.done].mean() < -0.8
+@pytest.mark.parametrize("network", ["placement", "island"])
+def test_a_run_is_measured_on_other_rules_than_it_trains_on(network, tmp_path):
+    unseen = {"shapes": {"dot": "#"}, "deck": {"dot": 20}}
+    run = train(tiny(network=network, players=1, **{"evaluation.rules": unseen}), tmp_path, quiet=True)
+    with pytest.warns(silvergold_agents.UntrainedRulesWarning):
+        match = play_match([run], 8, 1, unseen, purpose="tuning")
+    assert float(metrics(run)[-1]["score/greedy"]) == pytest.approx(match.tables[0].scores[..., 0].mean())
+    assert model_of(str(run)).trained_for == [(1, sg.Rules())]
 
 
-def test_the_pool_keeps_the_newest_past_selves_and_seats_them_at_its_share_of_games():
-    learner = learn(tiny(opponent="pool", **{"pool.share": 0.25}))
-    assert (learner.tables.tables[0].learner != EVERY_SEAT).sum() == 4
-    older, newer = (weights["shortcut"] for weights in learner._pool)
-    assert older.any() and not np.array_equal(older, newer)
-
-
-def test_with_full_luck_the_advantages_and_returns_are_those_of_the_rewards():
-    buffer = learn(
-        tiny(players=1, steps=1600, **{"ppo.moves": 100, "ppo.luck": 1, "ppo.gae_lambda": 1})
-    ).ppo.rollout_buffer
-    end = buffer.done[:, 0].argmax() + 1
-    # Later moves' opinions have a mean of 0 under the policy, so they are taken out of the return as noise.
-    expected = buffer.rewards[:end, 0, 0].sum() - (buffer.values - buffer.turn_values)[1:end, 0].sum()
-    assert buffer.returns[0, 0] == pytest.approx(expected, abs=1e-4)
-    assert buffer.advantages[0, 0] == pytest.approx(expected - buffer.turn_values[0, 0], abs=1e-4)
-
-
-def test_sharply_peaked_logits_stay_finite_and_legal():
-    def sharpen(learner):
-        learner.network.shortcut.data[:] = 1e4
-
-    learner = learn(tiny(steps=8000), sharpen)
-    assert learner.ppo.logger.name_to_value["train/entropy_loss"] > -1
-    assert all(weights.isfinite().all() for weights in learner.network.parameters())
-
-
-def test_the_schedules_fall_to_the_last_rollouts_share():
-    learner = learn(tiny(**{"ppo.learning_rate": 0.004, "ppo.entropy": 0.02}))
-    assert learner.ppo.policy.optimizer.param_groups[0]["lr"] == pytest.approx(0.001)
-    assert learner.ppo.ent_coef == pytest.approx(0.005)
+def test_a_run_goes_on_and_saves_when_nobody_reads_its_output(tmp_path):
+    files.write_yaml(tmp_path / "config.yaml", tiny().to_dict())
+    command = [sys.executable, "-m", "silvergold_app", "train", "config.yaml", "--out", "run"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        process.stdout.readline()
+        process.stdout.close()
+    assert process.returncode == 0 and metrics(tmp_path / "run")[-1]["steps"] == "640"
 
 
 def test_a_run_uses_its_own_thread_count_and_leaves_global_state_alone(tmp_path, monkeypatch):
@@ -142,28 +110,9 @@ def test_a_run_uses_its_own_thread_count_and_leaves_global_state_alone(tmp_path,
     assert counts == {3} and state() == before
 
 
-def test_a_reward_function_is_told_each_step_and_decides_the_rewards():
-    own_training.STEPS.clear()
-    buffer = learn(
-        tiny(steps=960, **{"ppo.moves": 60, "reward.function": "own_training:pay_for_strikes"})
-    ).ppo.rollout_buffer
-    assert buffer.rewards.sum() == (buffer.actions == sg.STRIKE).sum() > 0
-    end = buffer.done[:, 0].argmax()  # the first call was a trial
-    assert (
-        sum(step.score_changes[0] for step in own_training.STEPS[1 : end + 2]) - 52
-        == own_training.STEPS[end + 1].scores[0]
-    ).all()
-
-
-def test_a_model_with_its_own_network_opens_only_when_that_is_named_again(tmp_path):
-    run = train(tiny(network="own_training:Network"), tmp_path, quiet=True)
-    with pytest.raises(ValueError, match=r"own_training:Network.*name it again"):
-        silvergold_agents.load(run)
-    agents = {
-        "argument": silvergold_agents.load(run, network="own_training:Network"),
-        "name": f"{run}@own_training:Network",
-    }
-    assert play_match(agents, 8).agents[0].share == 0.5
+def test_a_run_leaves_the_generators_of_other_devices_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "manual_seed_all", lambda seed: pytest.fail("CUDA's generators were seeded"))
+    assert metrics(train(tiny(device="cpu"), tmp_path, quiet=True))
 
 
 def test_a_run_can_start_from_another_models_weights(tmp_path):
@@ -186,6 +135,10 @@ def test_a_run_can_start_from_another_models_weights(tmp_path):
         ({"evaluation.opponents": ["nobody"]}, "evaluation: opponents: no agent"),
         ({"network": "own_training:Missing"}, "cannot import"),
         ({"reward.function": "nowhere"}, "not of the form module:name"),
+        ({"network": {"kind": "island", "widht": 8}}, "network: .*did you mean 'width'"),
+        ({"network": {"kind": "island", "depth": -1}}, "network: depth must be a whole number"),
+        ({"network": {"kind": "own_training:Network", "depth": 1}}, r"network: calling own_training:Network\(depth="),
+        ({"network": "own_training:WrongShape"}, r"WrongShape.forward must return logits of shape \(n, 2049\)"),
         ({"device": "mps" if torch.cuda.is_available() else "cuda"}, "finds no such device"),
     ],
 )

@@ -8,18 +8,21 @@ from silvergold_training.ppo.advantages import seat_advantages
 from silvergold_training.run.config import Config
 
 if TYPE_CHECKING:
-    from silvergold_training.run.games import Step
-    from silvergold_training.run.loop import train
-    from silvergold_training.sb3.policies import PlacementPolicy, save_model
+    from silvergold_training.launch import train
+    from silvergold_training.run.progress import Progress
+    from silvergold_training.run.rewards import Step
+    from silvergold_training.sb3.policies import IslandPolicy, PlacementPolicy, save_model
 
-__all__ = ["Config", "PlacementPolicy", "Step", "save_model", "seat_advantages", "train"]
+__all__ = ["Config", "IslandPolicy", "PlacementPolicy", "Progress", "Step", "save_model", "seat_advantages", "train"]
 
 # Torch takes seconds to import, and a mistake in a config should be reported at once.
 _WITH_TORCH = {
     "PlacementPolicy": "sb3.policies",
-    "Step": "run.games",
+    "IslandPolicy": "sb3.policies",
+    "Progress": "run.progress",
+    "Step": "run.rewards",
     "save_model": "sb3.policies",
-    "train": "run.loop",
+    "train": "launch",
 }
 
 

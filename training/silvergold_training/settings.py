@@ -1,10 +1,11 @@
 """What every kind of config shares: finding its file, and fields that check what they are given."""
 
+import contextlib
 import dataclasses
 import functools
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from importlib import resources
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -59,6 +60,22 @@ def section(kind: Any) -> Reader:
             return value if isinstance(value, kind) else kind(**fields.keyed(value or {}, "it", vars(kind())))
 
     return read
+
+
+def guessed(value: Any) -> Any:
+    """A setting with no default to say what it is. YAML leaves every value as text."""
+    if isinstance(value, Mapping):
+        return {key: guessed(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [guessed(item) for item in value]
+    if not isinstance(value, str):
+        return value
+    if fields.match(value, ("true", "false")):  # a bare `no` may as well be a name
+        return fields.truth(value, "it")
+    with contextlib.suppress(ValueError):
+        number = fields.real_number(value, "it")
+        return int(number) if number.is_integer() and "." not in value else number
+    return value
 
 
 class Checked:

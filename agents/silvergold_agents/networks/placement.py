@@ -1,8 +1,7 @@
-"""The placement network, as a plain `nn.Module`. This is the only module of the package that imports torch."""
+"""The placement network, which reads hand-made features, as a plain `nn.Module`."""
 
 import functools
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,16 +12,11 @@ from silvergold_agents.features.feature_set import PlacementFeatures
 from silvergold_agents.features.masks import masks_of
 from silvergold_agents.features.placement_settings import PlacementSettings, encode
 from silvergold_agents.networks import embedding_bag
+from silvergold_agents.networks.move_scores import MoveScores
 from silvergold_agents.networks.placement_numpy import ISLAND_SCALE
-from silvergold_agents.references import call_named
 from silvergold_env.engine.bits import SIDE
 from silvergold_env.engine.jit.simd_floats import WIDTH
-from silvergold_env.engine.state import ACTIONS
 from silvergold_env.game.rules import Rules, RulesLike
-
-__all__ = ["MoveScores", "PlacementNetwork"]
-
-FORBIDDEN = -1e9  # the logit of a masked action; finite, so that an entropy is never 0 * infinity
 
 
 class _SumBags(torch.autograd.Function):
@@ -47,45 +41,6 @@ def sum_bags(table: Tensor, keys: np.ndarray, starts: np.ndarray) -> Tensor:
     return functional.embedding_bag(rows, table, offsets, mode="sum", include_last_offset=True)
 
 
-class MoveScores(NamedTuple):
-    """Logits for the m allowed moves of n games, listed game by game in ascending order of action."""
-
-    games: Tensor  # (m,)
-    actions: Tensor  # (m,)
-    logits: Tensor  # (m,)
-    first_move: np.ndarray  # (n + 1,)
-    judge: Callable[[np.ndarray], Tensor]  # the critic's values of some of the moves, given in ascending order
-
-    @property
-    def size(self) -> int:
-        return len(self.first_move) - 1
-
-    def best(self, amounts: Tensor) -> np.ndarray:
-        """In each game, the move with the largest amount."""
-        numbers, starts = amounts.detach().cpu().numpy(), self.first_move[:-1]
-        peaks = np.repeat(np.maximum.reduceat(numbers, starts), np.diff(self.first_move))
-        candidates = np.flatnonzero(~(numbers < peaks))
-        return candidates[np.searchsorted(candidates, starts)]
-
-    def values(self) -> Tensor:
-        """A turn is worth what its likeliest move is."""
-        return self.judge(self.best(self.logits))
-
-    def sum_by_game(self, amounts: Tensor) -> Tensor:
-        return amounts.new_zeros(self.size).index_add(0, self.games, amounts)
-
-    def max_by_game(self, amounts: Tensor) -> Tensor:
-        return amounts.new_zeros(self.size).scatter_reduce(0, self.games, amounts, "amax", include_self=False)
-
-    def log_probabilities(self) -> Tensor:
-        shifted = self.logits - self.max_by_game(self.logits.detach()).index_select(0, self.games)
-        return shifted - self.sum_by_game(shifted.exp()).log().index_select(0, self.games)
-
-    def all_logits(self, forbidden: float = FORBIDDEN) -> Tensor:
-        logits = self.logits.new_full((self.size, ACTIONS), forbidden)
-        return logits.index_put((self.games, self.actions), self.logits)
-
-
 class _Critic(nn.Module):
     """The value of a move, from the position after it. Every game teaches it about moves that were never tried."""
 
@@ -104,8 +59,8 @@ class _Critic(nn.Module):
         self.register_buffer("lasting", torch.from_numpy(settings.lasting_scale), persistent=False)
         self.register_buffer("per_change", torch.from_numpy(settings.change_scale), persistent=False)
 
-    def forward(self, inputs: PlacementFeatures, moves: np.ndarray) -> Tensor:
-        inputs = inputs.with_only(moves)
+    def forward(self, inputs: PlacementFeatures, moves: Tensor | np.ndarray) -> Tensor:
+        inputs = inputs.with_only(_as_array(moves))
         facts, changes = (
             torch.from_numpy(array).to(self.cards.device) for array in (inputs.game_features, inputs.changes)
         )
@@ -149,6 +104,11 @@ class PlacementNetwork(nn.Module):
 
     def score_moves(self, observations: Tensor | np.ndarray, masks: Tensor | np.ndarray | None = None) -> MoveScores:
         """The same for the allowed moves alone, which is faster. Without masks, the legal moves are allowed."""
+        if torch.jit.is_tracing() or torch.compiler.is_exporting():
+            raise ValueError(
+                "PlacementNetwork computes its features outside torch, so a trace or an export of it would be a "
+                "constant. Train an IslandNetwork, which exports: silvergold train planes"
+            )
         planes = _as_array(observations)
         inputs = encode(
             planes, masks_of(planes, self.rules) if masks is None else _as_array(masks), self.rules, self.settings
@@ -180,58 +140,3 @@ class PlacementNetwork(nn.Module):
 
 def _as_array(values: Tensor | np.ndarray) -> np.ndarray:
     return values.detach().cpu().numpy() if isinstance(values, Tensor) else np.asarray(values)
-
-
-def score_moves(network: nn.Module, observations: Tensor | np.ndarray, masks: Tensor | np.ndarray | None) -> MoveScores:
-    """The allowed moves' logits from our network or from a user's own."""
-    if type(network).forward is PlacementNetwork.forward:
-        return PlacementNetwork.score_moves(network, observations, masks)  # type: ignore[arg-type]
-    device = next(network.parameters()).device
-    planes = torch.as_tensor(observations).to(device, torch.float32)
-    allowed = torch.as_tensor(masks).to(device, torch.bool)
-    result = network(planes, allowed)
-    if (
-        not isinstance(result, tuple)
-        or len(result) != 2
-        or result[0].shape != allowed.shape
-        or result[1].numel() != len(planes)
-    ):
-        raise ValueError(
-            f"{type(network).__name__}.forward must return logits of shape (n, {ACTIONS}) and values of shape (n,)"
-        )
-    games, actions = allowed.nonzero(as_tuple=True)
-    first_move = np.searchsorted(games.cpu().numpy(), np.arange(len(planes) + 1))
-    values = result[1].reshape(-1)[games]  # its critic knows turns and not moves, so every move gets the turn's value
-    return MoveScores(games, actions, result[0][games, actions], first_move, lambda moves: values[moves])
-
-
-def build_own_network(reference: str, players: int, rules: Rules) -> nn.Module:
-    network = call_named(reference, players=players, rules=rules)
-    if not isinstance(network, nn.Module):
-        raise ValueError(f"{reference} must return a torch.nn.Module, not {type(network).__name__}")
-    return network
-
-
-def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
-    return {name: tensor.detach().cpu().numpy().copy() for name, tensor in network.state_dict().items()}
-
-
-def set_weights(network: nn.Module, weights: Mapping[str, np.ndarray]) -> None:
-    try:
-        network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
-    except RuntimeError as error:
-        raise ValueError(f"the weights do not fit {type(network).__name__}: {' '.join(str(error).split())}") from None
-
-
-class Logits:
-    """A network as `PolicyAgent` wants it."""
-
-    def __init__(self, network: nn.Module) -> None:
-        self.network = network
-
-    def __call__(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        was_training = self.network.training
-        with torch.no_grad():
-            logits = score_moves(self.network.eval(), observations, masks).all_logits(-torch.inf)
-        self.network.train(was_training)
-        return logits.cpu().numpy()

@@ -8,9 +8,9 @@ import pytest
 import silvergold_env as sg
 from contestants import DiesOnce
 from silvergold_agents.arena import AgentError, cluster, play_match
+from silvergold_agents.networks.loading import model_file
 from silvergold_agents.networks.placement import PlacementNetwork
 from silvergold_agents.references import users_traceback
-from silvergold_training.sb3.policies import model_file
 
 AGENTS = ["greedy", "random", "heuristic"]
 GAMES = 60

@@ -9,7 +9,8 @@ from silvergold_agents.features.counts_v0 import COUNTS
 from silvergold_agents.features.placement_settings import PlacementSettings, encode
 from silvergold_agents.features.placement_v0 import CARD_KEYS
 from silvergold_agents.networks.afterstate import POINTS_SCALE, POOL_SCALE, new_q_values, pack_weights
-from silvergold_agents.networks.placement import PlacementNetwork, set_weights, sum_bags, weights_of
+from silvergold_agents.networks.loading import set_weights, weights_of
+from silvergold_agents.networks.placement import PlacementNetwork, sum_bags
 from silvergold_agents.networks.placement_numpy import PlacementForward
 from silvergold_agents.players.master import q_values_of_turn
 from silvergold_agents.registry import model_of

@@ -14,12 +14,13 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 
 from silvergold_agents import Agent
-from silvergold_agents.networks.placement import Logits
+from silvergold_agents.networks.scoring import Logits
 from silvergold_agents.players.policy import PolicyAgent
 from silvergold_training.benchmark.dqn import DoubleDQN, PlacementQPolicy
 from silvergold_training.benchmark.trial import Trial
-from silvergold_training.ppo.trainer import Learner, choose_device
+from silvergold_training.ppo.trainer import PPOTrainer
 from silvergold_training.run.config import Config
+from silvergold_training.run.learner import choose_device
 from silvergold_training.sb3.policies import PlacementPolicy
 
 GAMES = 64  # played at once
@@ -121,11 +122,12 @@ def _self_play_ppo(trial: Trial, settings: dict[str, Any], device: str) -> Agent
     task, plain = trial.task, {"games": GAMES, "moves": _PPO_MOVES, "luck": 1, "prune": 0, "value_weight": 0.5}
     game = {"players": task.players, "rules": task.rules, "steps": trial.steps, "seed": trial.seed, "device": device}
     reward = {"score": POINT * (task.reward == "score"), "outcome": float(task.reward == "outcome")}
-    learner = Learner(Config.from_dict({**game, "reward": reward, "ppo": plain | settings}))
-    agent = learner.agent(task.test_rules)
+    trainer = PPOTrainer(Config.from_dict({**game, "reward": reward, "ppo": plain | settings}))
+    agent = trainer.learner.agent(task.test_rules)
     trial.watch(agent)
-    learner.learn(lambda: trial.count(learner.steps - trial.used))
-    trial.count(learner.steps - trial.used)
+    while trainer.steps < trial.steps:
+        trainer.iterate()
+        trial.count(trainer.steps - trial.used)
     return agent
 
 

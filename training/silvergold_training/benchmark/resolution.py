@@ -1,6 +1,5 @@
 """From an algorithm's name and typed settings to a function that can be called."""
 
-import contextlib
 import dataclasses
 import functools
 import inspect
@@ -13,6 +12,7 @@ from typing import Any
 from silvergold_agents.references import import_named
 from silvergold_env.io import fields
 from silvergold_training.benchmark.source_digest import digest_for
+from silvergold_training.settings import guessed
 
 ENTRY_POINT_GROUP = "silvergold.algorithms"
 _OURS = {
@@ -28,22 +28,6 @@ def reference_of(name: Any) -> str:
     return name.strip() if isinstance(name, str) and ":" in name else known[fields.choice(name, "algorithm", known)]
 
 
-def _guessed(value: Any) -> Any:
-    """A setting with no default to say what it is. YAML leaves every value as text."""
-    if isinstance(value, Mapping):
-        return {key: _guessed(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_guessed(item) for item in value]
-    if not isinstance(value, str):
-        return value
-    if fields.match(value, ("true", "false")):  # a bare `no` may as well be a name
-        return fields.truth(value, "it")
-    with contextlib.suppress(ValueError):
-        number = fields.real_number(value, "it")
-        return int(number) if number.is_integer() and "." not in value else number
-    return value
-
-
 def _like(default: Any, value: Any, key: str) -> Any:
     if isinstance(default, bool):
         return fields.truth(value, key)
@@ -51,7 +35,7 @@ def _like(default: Any, value: Any, key: str) -> Any:
         return fields.whole_number(value, key, -sys.maxsize)
     if isinstance(default, float):
         return fields.real_number(value, key)
-    return value if isinstance(default, str) else _guessed(value)
+    return value if isinstance(default, str) else guessed(value)
 
 
 @dataclasses.dataclass(frozen=True)

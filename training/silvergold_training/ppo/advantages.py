@@ -1,4 +1,4 @@
-"""Generalised advantage estimation for games in which the seats take turns."""
+"""Generalised advantage estimation (Schulman et al. 2016) for games in which the seats take turns."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -51,7 +51,30 @@ def seat_advantages(
         has_next[ended] = True
         paid += rewards[move]
         mover = every_game, seats[move]
-        surprise = paid[mover] + gamma * next_value[mover] - values[move]
-        advantages[move] = np.where(has_next[mover], surprise + gamma * gae_lambda * next_advantage[mover], 0)
+        td_error = paid[mover] + gamma * next_value[mover] - values[move]
+        advantages[move] = np.where(has_next[mover], td_error + gamma * gae_lambda * next_advantage[mover], 0)
         paid[mover], next_value[mover], next_advantage[mover], has_next[mover] = 0, values[move], advantages[move], True
     return advantages
+
+
+def advantages_and_returns(
+    rewards: np.ndarray,
+    values: np.ndarray,
+    q_values: np.ndarray,
+    seats: np.ndarray,
+    done: np.ndarray,
+    gamma: float,
+    gae_lambda: float,
+    luck: float,
+) -> tuple[np.ndarray, np.ndarray]:
+    """A rollout's advantages, and its targets for the critic. `values`, `q_values` and `seats` have the turn after it.
+
+    An advantage is the critic's own, Q(s, a) - V(s), plus `luck` times the lambda-sum of the TD errors of Q. The cards
+    decide far more of those errors than the move does, so trusting the critic removes most of the noise. With a critic
+    that gives all of a turn's moves one value, and `luck` 1, this is plain GAE.
+    """
+    predicted = (q_values - values)[:-1]
+    is_mover = seats[:-1, :, None] == np.arange(rewards.shape[2])
+    unforeseen = rewards - predicted[..., None] * is_mover
+    td_errors = seat_advantages(unforeseen, values[:-1], seats[:-1], done, values[-1], seats[-1], gamma, gae_lambda)
+    return predicted + luck * td_errors, q_values[:-1] + td_errors

@@ -1,13 +1,17 @@
 """The settings of a training run. `configs/default.yaml` says what each one means."""
 
+import copy
 import dataclasses
+import json
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 from silvergold_agents.features.placement_settings import PlacementSettings
 from silvergold_agents.model_file import GameSpec
+from silvergold_agents.references import REFERENCE
 from silvergold_env.engine.state import MAX_PLAYERS
 from silvergold_env.game.rules import PRESETS, Rules
 from silvergold_env.game.seeds import read_seed
@@ -15,6 +19,7 @@ from silvergold_env.io import fields, files
 from silvergold_training.settings import (
     Checked,
     find_config,
+    guessed,
     one_of,
     optional,
     real,
@@ -27,7 +32,8 @@ from silvergold_training.settings import (
 
 FORMAT = 1
 SELF, POOL = "self", "pool"
-DEVICES = ("auto", "cpu", "cuda", "mps")
+AUTO = "auto"
+DEVICES = (AUTO, "cpu", "cuda", "mps")
 _MAX_GAMES = 8192  # a checkpoint holds them all as JSON
 _MAX_ROLLOUT = 2**21  # moves; each takes about 4 KB
 
@@ -37,8 +43,41 @@ def _rules(value: Any, key: str) -> Rules:
         return Rules.load(value)
 
 
-def _network(value: Any, key: str) -> PlacementSettings | str:
-    return text(value, key) if isinstance(value, str) else section(PlacementSettings)(value, key)
+@dataclasses.dataclass(frozen=True)
+class NetworkChoice:
+    kind: str  # placement, island, or module:Class
+    settings: Mapping[str, Any] = dataclasses.field(hash=False)
+
+    @property
+    def reference(self) -> str | None:
+        """The name of a network of the user's own."""
+        return self.kind if ":" in self.kind else None
+
+
+def _network(value: Any, key: str) -> PlacementSettings | NetworkChoice | str:
+    """The placement network is its settings alone, and a user's network without settings is its name alone."""
+    if isinstance(value, PlacementSettings | NetworkChoice):
+        return value
+    with fields.within(key):
+        given = {"kind": value} if isinstance(value, str) else fields.mapping(value or {}, "it")
+        kinds = [item for name, item in given.items() if fields.match(name, ["kind"])]
+        kind = text(fields.sequence(kinds or ["placement"], "kind", 1, 1)[0], "kind")
+        kind = kind if ":" in kind else fields.choice(kind, "kind", ("placement", "island", "module:Class"))
+        settings = {text(name, "a key"): item for name, item in given.items() if not fields.match(name, ["kind"])}
+        if kind != "placement":
+            try:
+                settings = json.loads(json.dumps(guessed(settings), allow_nan=False))
+            except (TypeError, ValueError) as error:
+                raise ValueError(f"its settings are stored, so give numbers, text and lists ({error})") from None
+            return NetworkChoice(kind, settings) if settings or kind == "island" else kind
+    return section(PlacementSettings)(settings, key)
+
+
+def _workers(value: Any, key: str) -> int | str:
+    try:
+        return fields.match(value, [AUTO]) or fields.whole_number(value, key, 1, 1024)
+    except ValueError:
+        raise ValueError(f"{key} must be auto or a whole number from 1 to 1024, not {fields.quote(value)}") from None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -55,7 +94,7 @@ class PPO(Checked):
     minibatch: int = setting(256, whole(2))
     epochs: int = setting(1, whole(1))
     learning_rate: float = setting(3e-3, real(0))
-    schedule: str = setting("linear", one_of("linear", "constant"))
+    schedule: str = setting("linear", one_of("linear", "stable-decay", "constant"))
     gamma: float = setting(1.0, real(0, 1))
     gae_lambda: float = setting(0.6, real(0, 1))
     luck: float = setting(0.25, real(0, 1))
@@ -64,6 +103,11 @@ class PPO(Checked):
     entropy: float = setting(0.01, real(0))
     value_weight: float = setting(2.0, real(0))
     max_grad_norm: float = setting(0.5, real(0))
+
+    @property
+    def minibatches(self) -> int:
+        """How many an epoch has."""
+        return max(self.games * self.moves // self.minibatch, 1)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -74,10 +118,11 @@ class Pool(Checked):
 
 
 @dataclasses.dataclass(frozen=True)
-class Evaluation(Checked):
+class EvaluationSettings(Checked):
     every: int = setting(200_000, whole(1))
     games: int = setting(500, whole(1, 1_000_000))
     opponents: tuple[str, ...] = setting(("greedy", "heuristic"), several(text, least=0))
+    rules: Rules | None = setting(None, optional(_rules))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -90,27 +135,59 @@ class Config(Checked):
     seed: int = setting(0, lambda value, key: read_seed(fields.whole_number(value, key)))
     opponent: str = setting(SELF, lambda value, key: fields.match(value, (SELF, POOL)) or text(value, key))
     start_from: str | None = setting(None, optional(text))
-    device: str = setting("auto", one_of(*DEVICES))
+    device: str = setting(AUTO, one_of(*DEVICES))
     threads: int = setting(1, whole(1, 1024))
     checkpoint_seconds: float = setting(30.0, real(0))
-    network: PlacementSettings | str = setting(None, _network)
+    network: PlacementSettings | NetworkChoice | str = setting(None, _network)
     reward: Reward = setting(None, section(Reward))
     ppo: PPO = setting(None, section(PPO))
     pool: Pool = setting(None, section(Pool))
-    evaluation: Evaluation = setting(None, section(Evaluation))
+    evaluation: EvaluationSettings = setting(None, section(EvaluationSettings))
+    workers: int | str = setting(AUTO, _workers)
+    precision: str = setting(AUTO, one_of(AUTO, "float32", "bfloat16"))
 
     def __post_init__(self) -> None:
         super().__post_init__()
         for players, rules in self.tables:
             rules.check_players(players)
-        if isinstance(self.network, str) and len(self.tables) > 1:
-            raise ValueError("a network of your own trains on one number of players and one set of rules")
+        with fields.within("evaluation: rules"):
+            self.evaluated_game[1].check_players(self.players[0])
+        if self.precision == "bfloat16" and self.network_choice.kind == "placement":
+            raise ValueError("the placement network computes in float32: set precision to auto or float32")
         if any(rules.shapes != self.rules[0].shapes for rules in self.rules):
             raise ValueError("rules that are trained together must have the same shapes")
         if self.ppo.games < len(self.tables):
-            raise ValueError(f"ppo: games must be at least {len(self.tables)}, one for each table")
+            raise ValueError(f"ppo: games must be at least {len(self.tables)}, one for each kind of game")
         if self.ppo.games * self.ppo.moves > _MAX_ROLLOUT:
             raise ValueError(f"ppo: games times moves must be at most {_MAX_ROLLOUT:,}, which takes about 8 GB")
+        if isinstance(self.workers, int):
+            self.check_workers(self.workers)
+
+    def check_workers(self, workers: int) -> None:
+        """Refuse so many that one would have no game, or fewer than two moves of a minibatch."""
+        moves_each = self.ppo.games // workers * self.ppo.moves
+        if moves_each < 2 * self.ppo.minibatches:
+            raise ValueError(f"{workers} workers share ppo.games and ppo.minibatch, which are too small for so many")
+
+    @property
+    def network_choice(self) -> NetworkChoice:
+        """The `network`, in one form for all its kinds."""
+        if isinstance(self.network, PlacementSettings):
+            return NetworkChoice("placement", dataclasses.asdict(self.network))
+        return NetworkChoice(self.network, {}) if isinstance(self.network, str) else self.network
+
+    @property
+    def evaluated_game(self) -> GameSpec:
+        """The number of players and the rules by which the run is measured."""
+        return self.players[0], self.evaluation.rules or self.rules[0]
+
+    @property
+    def imports(self) -> list[str]:
+        """All that the config names of the user's own code."""
+        agents = self.opponent, self.start_from, *self.evaluation.opponents
+        named = (self.network_choice.kind, self.reward.function, *agents)
+        found = (re.search(rf"(?:^|@)({REFERENCE}|sb3:.+)$", name) for name in named if name)
+        return list(dict.fromkeys(match[1] for match in found if match))
 
     @property
     def tables(self) -> list[GameSpec]:
@@ -144,11 +221,16 @@ class Config(Checked):
             *outer, key = dotted.split(".")
             place = data
             for part in outer:
+                if place.get("goal_rule") and (table := fields.match(part, ("deck", "goals", "shapes"))):
+                    place.setdefault(table, Rules.from_dict(place).to_dict()[table])
                 name = fields.choice(part, "key", place)
-                if name == "rules" and len(self.rules) == 1 and isinstance(place[name], str):
-                    place[name] = {"goal_rule": self.rules[0].goal_rule, "hand_rule": self.rules[0].hand_rule}
+                place[name] = _opened(
+                    name, _plain(self.rules[0]) if name == "rules" and not place[name] else place[name]
+                )
                 if not isinstance(place := place[name], dict):
                     raise ValueError(f"{dotted}: {part} has no keys inside it")
+            if place is data["network"] and fields.match(key, ["kind"]) and value != self.network_choice.kind:
+                place.clear()  # they were the settings of another network
             place[fields.match(key, place) or key] = value
         return self.from_dict(data)
 
@@ -168,6 +250,14 @@ def read_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     return settings
 
 
+def _opened(name: str, value: Any) -> Any:
+    """A setting that is stored in a short form, with the keys inside it."""
+    if name == "rules" and isinstance(value, str):
+        rules = Rules.load(value)
+        return {"goal_rule": rules.goal_rule, "hand_rule": rules.hand_rule}
+    return {"kind": value} if name == "network" and isinstance(value, str) else value
+
+
 def _with_rules_beside(data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """A rules file that a config names is looked for beside the config, and then in the current folder."""
 
@@ -177,12 +267,19 @@ def _with_rules_beside(data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         is_beside = isinstance(rules, str) and not fields.match(rules, PRESETS) and (folder / rules).is_file()
         return folder / rules if is_beside else rules
 
-    return {key: located(value) if fields.match(key, ["rules"]) else value for key, value in data.items()}
+    def with_rules_located(key: Any, value: Any) -> Any:
+        if fields.match(key, ["evaluation"]) and isinstance(value, Mapping):
+            return _with_rules_beside(value, folder)
+        return located(value) if fields.match(key, ["rules"]) else value
+
+    return {key: with_rules_located(key, value) for key, value in data.items()}
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Rules):
         return value.preset or value.to_dict()
+    if isinstance(value, NetworkChoice):
+        return {"kind": value.kind, **copy.deepcopy(value.settings)}
     if isinstance(value, tuple):
         return _plain(value[0]) if len(value) == 1 else [_plain(item) for item in value]
     return {key: _plain(item) for key, item in vars(value).items()} if dataclasses.is_dataclass(value) else value

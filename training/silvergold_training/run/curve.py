@@ -23,7 +23,7 @@ def draw_curve(rows: Sequence[Mapping[str, float]], config: Config, path: files.
 
     figure = Figure(figsize=(10, 3.8), dpi=120, layout="constrained")
     shares, scores = figure.subplots(1, 2, sharex=True)
-    players, rules = config.tables[0]
+    players, rules = config.evaluated_game
     scores.plot(*series("train/score"), color="0.6", linewidth=1, label="in training")
     for index, name in enumerate(config.evaluation.opponents):
         colour, marker = _STYLES[index % len(_STYLES)]
@@ -41,8 +41,8 @@ def draw_curve(rows: Sequence[Mapping[str, float]], config: Config, path: files.
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
         axes.legend(loc="lower right", frameon=False)
-    table = f"{players} player{'s' * (players > 1)}, {rules.preset or 'custom'} rules"
-    figure.suptitle(f"PPO, {table}: {rows[-1]['steps']:,} steps in {rows[-1]['seconds']:,.0f} s")
+    game = f"{players} player{'s' * (players > 1)}, {rules.preset or 'custom'} rules"
+    figure.suptitle(f"PPO, {game}: {rows[-1]['steps']:,} steps in {rows[-1]['seconds']:,.0f} s")
     picture = io.BytesIO()
     figure.savefig(picture, format="png")
     files.write_atomically(path, picture.getvalue())

@@ -12,30 +12,38 @@ from silvergold_env import evaluation_seeds
 from silvergold_env.game.shares import shares
 from silvergold_env.io import fields
 from silvergold_training.run.config import Config
+from silvergold_training.run.learner import Learner
+from silvergold_training.run.workers import ALONE, Workers
 
 
 class Evaluator:
-    """Plays the same deals each time, at the config's first table, against copies of each opponent.
+    """Plays the same deals each time against copies of each opponent. Each worker plays a part of them.
 
     Alone, the model and the opponent each play every deal, and the higher score wins it.
     """
 
-    def __init__(self, config: Config) -> None:
-        self.players, self.rules = config.tables[0]
-        self._seeds = evaluation_seeds(math.ceil(config.evaluation.games / self.players), purpose="tuning")
+    def __init__(self, config: Config, workers: Workers = ALONE) -> None:
+        self._players, self._rules = config.evaluated_game
+        seeds = evaluation_seeds(math.ceil(config.evaluation.games / self._players), purpose="tuning")
+        self._seeds, self._workers = seeds[workers.rank :: workers.count], workers
         with fields.within("evaluation: opponents"):
             self._opponents = {name: resolve(name) for name in config.evaluation.opponents}
 
-    def __call__(self, agent: Agent) -> dict[str, float]:
+    def __call__(self, learner: Learner) -> dict[str, float]:
         results: dict[str, float] = {}
-        alone = play_deals([agent], self._seeds, self.rules) if self.players == 1 else None
+        agent = learner.agent(self._rules)
+        alone = self._play([agent]) if self._players == 1 and self._opponents else None
         for name, factory in self._opponents.items():
-            opponent = factory(players=self.players, rules=self.rules, seed=0)
+            opponent = factory(players=self._players, rules=self._rules, seed=0)
             if alone is None:
-                scores = play_deals([agent, *[opponent] * (self.players - 1)], self._seeds, self.rules)
+                scores = self._play([agent, *[opponent] * (self._players - 1)])
             else:
-                scores = np.concatenate([alone, play_deals([opponent], self._seeds, self.rules)], axis=-1)
+                scores = np.concatenate([alone, self._play([opponent])], axis=-1)
             share = share_interval(shares(scores)[..., 0])
             figures = {"share": share.value, "low": share.low, "high": share.high, "score": scores[..., 0].mean()}
             results |= {f"{key}/{name}": float(figure) for key, figure in figures.items()}
         return results
+
+    def _play(self, agents: list[Agent]) -> np.ndarray:
+        own = play_deals(agents, self._seeds, self._rules).tolist() if self._seeds else []
+        return np.array([deal for part in self._workers.exchange(own) for deal in part])

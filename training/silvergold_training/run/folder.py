@@ -14,7 +14,6 @@ from typing import Any
 
 import filelock
 import numpy as np
-import yaml
 
 from silvergold_agents.model_file import MODEL_NAME, read_tensors, write_tensors
 from silvergold_agents.registry import path_of
@@ -69,7 +68,12 @@ class RunFolder:
     @property
     def quoted(self) -> str:
         """The path as it would be typed in a command, where a bare name could be taken for an agent's."""
-        return files.as_typed(os.path.join(os.curdir, self.path) if len(self.path.parts) == 1 else self.path)  # noqa: PTH118
+        return self.as_agent(None)
+
+    def as_agent(self, network: str | None) -> str:
+        """The run's name in a command, with that of the user's own network if it has one."""
+        path = os.path.join(os.curdir, self.path) if len(self.path.parts) == 1 else self.path  # noqa: PTH118
+        return files.as_typed(f"{path}@{network}" if network else path)
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
@@ -95,7 +99,7 @@ class RunFolder:
         shutil.rmtree(self.tensorboard, ignore_errors=True)
         for path in ours:
             path.unlink(missing_ok=True)
-        files.write_atomically(self.config, yaml.safe_dump(config.to_dict(), sort_keys=False, allow_unicode=True))
+        files.write_yaml(self.config, config.to_dict())
 
     def stored_config(self) -> Config:
         if self.model.exists() and not self.checkpoint.exists():
@@ -106,7 +110,7 @@ class RunFolder:
             raise ValueError(f"there is no run to resume in {self.path}: it has no {self.config.name}")
         return Config.load(self.config)
 
-    def note_start(self, steps: int, device: str) -> None:
+    def note_start(self, steps: int, device: str, workers: int) -> None:
         """Add this start of the run to its record, and clear away what a killed one left half written."""
         for partial in self.path.glob(".*.partial"):
             partial.unlink()
@@ -115,7 +119,7 @@ class RunFolder:
             "from_step": steps,
             "command": sys.argv,
             "versions": versions(),
-            "machine": machine() | {"device": device},
+            "machine": machine() | {"device": device, "workers": workers},
         }
         files.write_json(self.record, {"format": RECORD_FORMAT, "starts": [*self._earlier_starts(), start]})
 
@@ -131,7 +135,7 @@ class RunFolder:
         write_tensors(self.checkpoint, arrays, {"format": CHECKPOINT_FORMAT, **data})
 
     def read_checkpoint(self) -> tuple[dict[str, np.ndarray], Mapping[str, Any]]:
-        return read_tensors(self.checkpoint, CHECKPOINT_FORMAT, limit=sys.maxsize)
+        return read_tensors(self.checkpoint, CHECKPOINT_FORMAT)
 
     def write_metrics(self, rows: Sequence[Mapping[str, float]]) -> None:
         text = io.StringIO()

@@ -5,16 +5,26 @@ from collections.abc import Iterator
 
 import torch
 
+_CPU = torch.device("cpu")
+
 
 @contextlib.contextmanager
-def own_torch_state(threads: int) -> Iterator[None]:
-    """The caller gets torch's generator and thread count back as they were."""
+def own_torch_state(threads: int, device: torch.device = _CPU) -> Iterator[None]:
+    """The caller gets torch's thread count, and its generators for the CPU and for this device, back as they were."""
     before = torch.get_num_threads()
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)  # Adam's moments for rare patterns decay into denormals, which are very slow
+    others = {"devices": []} if device == _CPU else {"devices": [device], "device_type": device.type}
     try:
-        with torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng(**others), torch.cuda.device(device if device.type == "cuda" else -1):
             yield
     finally:
         torch.set_num_threads(before)
         torch.set_flush_denormal(False)
+
+
+def seed_torch(seed: int, device: torch.device) -> None:
+    """`torch.manual_seed` would also reseed the devices that the run does not use, and nothing would restore them."""
+    torch.default_generator.manual_seed(seed)
+    if device != _CPU:
+        torch.get_device_module(device).manual_seed(seed)

@@ -1,9 +1,7 @@
-"""Our network as a policy for sb3-contrib's `MaskablePPO`."""
+"""Our networks as policies for sb3-contrib's `MaskablePPO`."""
 
-import dataclasses
 from typing import Any
 
-import numpy as np
 import torch
 from gymnasium import spaces
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
@@ -12,22 +10,25 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from silvergold_agents.features.masks import masks_of
-from silvergold_agents.model_file import ModelFile
-from silvergold_agents.networks.placement import MoveScores, PlacementNetwork, score_moves, weights_of
+from silvergold_agents.interface import read_masks, reader_for
+from silvergold_agents.networks.island import IslandNetwork
+from silvergold_agents.networks.loading import build_network, model_file
+from silvergold_agents.networks.move_scores import MoveScores
+from silvergold_agents.networks.placement import PlacementNetwork
+from silvergold_agents.networks.scoring import score_moves
 from silvergold_env.engine.observation.versions import OBSERVATION_SHAPES
 from silvergold_env.engine.state import ACTIONS
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.io import files
+from silvergold_training.run.learner import ADAM
 
-_ADAM = {"eps": 1e-5, "betas": (0.9, 0.99), "fused": True}
+_PLAYERS: dict[Any, int] = {shape: players for players, shape in OBSERVATION_SHAPES[0].items()}
 
 
-class PlacementPolicy(MaskableActorCriticPolicy):
-    """`MaskablePPO(PlacementPolicy, env)`. It works on the allowed moves alone, never on all 2,049.
+class _AllowedMovesPolicy(MaskableActorCriticPolicy):
+    """A policy that works on the allowed moves alone, never on all 2,049."""
 
-    `policy_kwargs` may give `rules` (needed only if they have shapes of their own, or for `export`), and either the
-    `settings` of a `PlacementNetwork` or a `network` of your own.
-    """
+    _kind: str
 
     def __init__(
         self,
@@ -39,17 +40,30 @@ class PlacementPolicy(MaskableActorCriticPolicy):
         network: nn.Module | None = None,
         optimizer_class: type[torch.optim.Optimizer] = torch.optim.Adam,
         optimizer_kwargs: dict[str, Any] | None = None,
+        **others: Any,
     ) -> None:
-        if observation_space.shape not in OBSERVATION_SHAPES[0].values():
+        name = type(self).__name__
+        if "use_sde" in others:  # which only the algorithms without masks pass
+            raise ValueError(f"{name} needs masks: train it with sb3_contrib.MaskablePPO, and not with PPO or A2C")
+        if others:
             raise ValueError(
-                f"PlacementPolicy needs Silver & Gold's planes unchanged, not the space {observation_space}"
+                f"{name} has its own layers, and takes no {' or '.join(others)}. "
+                "To size them, pass policy_kwargs={'settings': {'width': 64}}"
             )
+        if observation_space.shape not in _PLAYERS:
+            raise ValueError(f"{name} needs Silver & Gold's planes unchanged, not the space {observation_space}")
         super().__init__(observation_space, action_space, lr_schedule, optimizer_class=optimizer_class)
         self.rules = Rules.load(rules)
-        self.network = PlacementNetwork(self.rules, **(settings or {})) if network is None else network
+        self.network = (
+            build_network(self._kind, settings or {}, self.players, self.rules) if network is None else network
+        )
         self._arguments = {"rules": self.rules, "settings": settings, "network": network}
-        self.optimizer_kwargs = optimizer_kwargs or (_ADAM if optimizer_class is torch.optim.Adam else {})
+        self.optimizer_kwargs = optimizer_kwargs or (ADAM if optimizer_class is torch.optim.Adam else {})
         self.optimizer = optimizer_class(self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs)  # type: ignore[call-arg]
+
+    @property
+    def players(self) -> int:
+        return _PLAYERS[self.observation_space.shape]
 
     def _build(self, lr_schedule: Schedule) -> None:
         """The stock layers are not wanted."""
@@ -60,35 +74,30 @@ class PlacementPolicy(MaskableActorCriticPolicy):
         return {**spaces_, "lr_schedule": self._dummy_schedule, **self._arguments, **optimizer}
 
     def _score(self, observations: Any, masks: Any) -> MoveScores:
-        if masks is None:
-            masks = masks_of(torch.as_tensor(observations).cpu().numpy(), self.rules)
-        return score_moves(
-            self.network, observations, (masks if isinstance(masks, Tensor) else np.asarray(masks)).reshape(-1, ACTIONS)
-        )
+        """Without masks, or with masks that allow everything, the legal moves are allowed.
 
-    @staticmethod
-    def _choose(scores: MoveScores, log_probabilities: Tensor, deterministic: bool) -> np.ndarray:
-        # The Gumbel trick. The noise is bounded, so a move of probability 0 is never chosen.
-        noise = 0 if deterministic else -torch.rand(len(log_probabilities)).clamp_min(1e-20).log().neg().log()
-        return scores.best(log_probabilities.detach().cpu() + noise)
-
-    def _value_to_learn(self, scores: MoveScores, taken: np.ndarray) -> Tensor:
-        return scores.values()
+        With `use_masking=False`, sb3-contrib plays with no masks but learns with masks of ones. The two must agree.
+        """
+        planes = torch.as_tensor(observations).cpu().numpy()
+        try:
+            planes = reader_for(self.rules).observations(planes)
+        except ValueError as error:
+            raise ValueError(f"{error}. With VecNormalize, pass norm_obs=False") from None
+        if masks is not None:
+            masks = read_masks(torch.as_tensor(masks).cpu().numpy().reshape(-1, ACTIONS), len(planes))
+        if masks is None or masks[0].all():
+            masks = masks_of(planes, self.rules)
+        return score_moves(self.network, planes, masks)
 
     def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
         scores = self._score(obs, action_masks)
-        log_probabilities = scores.log_probabilities()
-        chosen = self._choose(scores, log_probabilities, deterministic)
-        return scores.actions[chosen], scores.values()[:, None], log_probabilities[chosen]
+        chosen = scores.argmax(scores.logits.detach()) if deterministic else scores.sample()
+        return scores.actions[chosen], scores.values()[:, None], scores.log_probabilities()[chosen]
 
     def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
         scores = self._score(obs, action_masks)
-        log_probabilities = scores.log_probabilities()
-        taken = np.flatnonzero((scores.actions == actions.index_select(0, scores.games)).cpu())
-        if len(taken) != scores.size:
-            raise ValueError("an action to evaluate is not among those that its mask allows")
-        entropy = -scores.sum_by_game(log_probabilities.exp() * log_probabilities)
-        return self._value_to_learn(scores, taken)[:, None], log_probabilities[taken], entropy
+        _, log_probabilities, entropies = scores.evaluate(actions)
+        return scores.values()[:, None], log_probabilities, entropies
 
     def predict_values(self, obs: Any) -> Tensor:
         return self._score(obs, None).values()[:, None]
@@ -97,28 +106,42 @@ class PlacementPolicy(MaskableActorCriticPolicy):
         return self(observation, deterministic, action_masks)[0]
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
-        logits = self._score(obs, action_masks).all_logits()
-        return self.action_dist.proba_distribution(logits)
+        return self.action_dist.proba_distribution(self._score(obs, action_masks).all_logits())
 
     def export(self, path: files.PathLike) -> None:
         """Save the network as a model file, which `silvergold_agents.load` and the arena open."""
-        players = next(n for n, shape in OBSERVATION_SHAPES[0].items() if shape == self.observation_space.shape)
-        save_model(self.network, path, players, self.rules)
+        save_model(self.network, path, self.players, self.rules)
+
+
+class IslandPolicy(_AllowedMovesPolicy):
+    """`MaskablePPO(IslandPolicy, env)` learns from the planes alone.
+
+    `policy_kwargs` may give `rules` (needed only if they have shapes of their own, or for `export`), and either the
+    `settings` of an `IslandNetwork` or a `network` of your own.
+    """
+
+    _kind = "island"
+
+
+class PlacementPolicy(_AllowedMovesPolicy):
+    """`MaskablePPO(PlacementPolicy, env)` learns from hand-made features.
+
+    `policy_kwargs` are those of `IslandPolicy`, with the `settings` of a `PlacementNetwork`.
+    """
+
+    _kind = "placement"
 
 
 def save_model(network: nn.Module, path: files.PathLike, players: int = 2, rules: RulesLike | None = None) -> None:
-    """Save a network that was trained for this table as a model file, which `silvergold_agents.load` opens.
+    """Save a network as a model file, which `silvergold_agents.load` opens.
 
-    `rules` are by default a `PlacementNetwork`'s own, or else the standard ones.
+    Args:
+        network: One of ours, or your own.
+        path: The file to write.
+        players: The size of the games that it was trained on.
+        rules: Their rules. By default they are those that our networks were built with, or else the standard ones.
     """
-    own = network.rules if isinstance(network, PlacementNetwork) else "standard"
+    inner = getattr(network, "_orig_mod", network)  # what `torch.compile` wrapped
+    own = inner.rules if isinstance(inner, PlacementNetwork | IslandNetwork) else "standard"
     rules = Rules.load(own if rules is None else rules)
-    model_file(network, [(rules.check_players(players), rules)]).save(path)
-
-
-def model_file(network: nn.Module, tables: list[tuple[int, Rules]], reference: str | None = None) -> ModelFile:
-    """`reference` is how the user named a network of their own."""
-    if reference is None and type(network) is PlacementNetwork:
-        return ModelFile("placement", weights_of(network), dataclasses.asdict(network.settings), tables)
-    reference = reference or f"{type(network).__module__}:{type(network).__qualname__}"
-    return ModelFile("own", weights_of(network), {"network": reference}, tables)
+    model_file(inner, [(rules.check_players(players), rules)]).save(path)

@@ -2,9 +2,7 @@ import errno
 import os
 import shutil
 import signal
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -12,35 +10,13 @@ import yaml
 from safetensors.numpy import load_file
 
 import silvergold_agents
+import silvergold_env as sg
 from own_training import tiny
+from runs import outcome, start, steps_saved, wait_for_steps
 from silvergold_training import train
 from silvergold_training.run.folder import RunFolder
 
-SUPPORT = Path(__file__).parents[1] / "support"
-STORED_RUN = Path(__file__).parents[1] / "formats" / "run-1"
-
-
-def outcome(run):
-    """The weights' bytes, and the metrics without their seconds."""
-    rows = [line.split(",") for line in (run / "metrics.csv").read_text().splitlines()]
-    return (run / "model.safetensors").read_bytes(), [row[:1] + row[2:] for row in rows]
-
-
-def steps_saved(run):
-    return RunFolder(run).read_checkpoint()[1]["learner"]["steps"]
-
-
-def start(folder, *arguments):
-    command = [sys.executable, "-m", "silvergold_app", "train", *arguments]
-    return subprocess.Popen(
-        command, cwd=folder, stderr=subprocess.PIPE, text=True, env={**os.environ, "PYTHONPATH": str(SUPPORT)}
-    )
-
-
-def wait_for_steps(process, run, steps):
-    while not (run / "checkpoint.safetensors").exists() or steps_saved(run) < steps:
-        assert process.poll() is None, process.stderr.read()
-        time.sleep(0.01)
+STORED_RUN = Path(__file__).parents[2] / "formats" / "run-1"
 
 
 def fill_the_disk_after(monkeypatch, writes):
@@ -81,6 +57,7 @@ def test_a_run_that_is_killed_and_interrupted_ends_with_the_same_weights_bit_for
         ({}, 9),
         ({"opponent": "random", "players": 3}, 8),
         ({"network": "own_training:Network"}, 10),
+        ({"network": "island", "opponent": "pool"}, 9),
         ({"players": [1, 4], "rules": ["collect", "choose"]}, 11),
     ],
 )
@@ -181,3 +158,20 @@ def test_a_stored_run_of_format_1_opens_and_resumes(tmp_path):
     assert load_file(run / "checkpoint.safetensors") and steps_saved(run) == 40
     train(out=run, resume=True, quiet=True)
     assert steps_saved(run) == 80
+
+
+def test_a_bare_resume_names_the_run_and_its_modules_before_it_imports_them(tmp_path):
+    train(tiny(network="own_training:Network"), run := tmp_path / "runs" / "theirs", quiet=True)
+    for path in (run / "config.yaml", run / "checkpoint.safetensors"):
+        path.write_bytes(path.read_bytes().replace(b"own_training:", b"says_a_word_:"))
+    (tmp_path / "says_a_word_.py").write_text("import sys; from own_training import *; print('hi', file=sys.stderr)")
+    with start(tmp_path, "--resume") as process:
+        said = process.stderr.read()
+    assert said.index(f"The config of {Path('runs/theirs')} imports says_a_word_:Network.") < said.index("hi\n")
+
+
+def test_a_run_with_very_many_islands_of_its_own_reads_its_config_back(tmp_path):
+    rules = {"islands": [sg.Game(1, seed=seed).to_dict()["players"][0]["island"] for seed in range(12_000)]}
+    folder = RunFolder(tmp_path)
+    folder.begin(config := tiny(rules=rules), overwrite=False)
+    assert folder.stored_config() == config

@@ -50,6 +50,17 @@ def test_assignments_reach_into_sections_and_rules():
     assert changed.tables == [(2, sg.PRESETS["rulebook"]), (3, sg.PRESETS["rulebook"])]
 
 
+def test_an_assignment_changes_one_card_of_a_presets_deck():
+    (rules,) = Config().changed(read_assignments(["rules.deck.I2=4"])).rules
+    assert dict(rules.deck) == dict(sg.Rules().deck) | {"I2": 4}
+
+
+def test_assignments_choose_a_network_and_its_settings():
+    changed = Config().changed(read_assignments(["network=island", "network.width=64"]))
+    assert changed.to_dict()["network"] == {"kind": "island", "width": 64}
+    assert changed.changed({"network.kind": "placement"}).network == Config().network
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -65,7 +76,11 @@ def test_assignments_reach_into_sections_and_rules():
         ("players: 4\nrules: {deck: {I2: 12}}", "too small for 4 players"),
         ("rules: standrd", "did you mean 'standard'"),
         ("network: {width: 40}", "multiple of 32"),
-        ("network: a:b\nplayers: [2, 3]", "one number of players"),
+        ("network: iland", "did you mean 'island'"),
+        ("workers: 0", "workers must be auto or a whole number"),
+        ("workers: 300", "too small for so many"),
+        ("precision: bfloat16", "the placement network computes in float32"),
+        ("players: 4\nevaluation: {rules: {deck: {I2: 12}}}", "evaluation: rules: .*too small for 4 players"),
         ("device: gpu", "unknown device 'gpu'"),
         ("format: 2\nnew_key: 1", "newer release"),
         ("- steps", "must be a mapping"),

@@ -1,0 +1,64 @@
+"""Looking up and summing rows by index, each in the form that torch runs fastest on a CPU."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+GAIN = 4  # a row is met far less often than a layer's weight is, so Adam must move it further each time
+
+
+def true_places(flags: Tensor) -> Tensor:
+    """The flat indices of the true entries."""
+    return flags.flatten().nonzero()[:, 0]
+
+
+def pick(values: Tensor, indices: Tensor) -> Tensor:
+    """`values.flatten()[indices]`"""
+    return values.flatten().index_select(0, indices.flatten()).view(indices.shape)
+
+
+def rows(table: Tensor, indices: Tensor) -> Tensor:
+    """`table[indices]`. The gradient of `gather` is several times faster than that of `index_select`."""
+    flat, width = indices.flatten(), table.shape[1]
+    found = table.gather(0, flat[:, None].expand(-1, width)) if table.requires_grad else table.index_select(0, flat)
+    return found.view(*indices.shape, width)
+
+
+def sum_rows(table: Tensor, indices: Tensor) -> Tensor:
+    """`table[indices].sum(dim=1)`. `embedding_bag` has a slow gradient, and exports as a loop."""
+    if table.requires_grad or torch.compiler.is_compiling():
+        return rows(table, indices).sum(dim=1)
+    return functional.embedding_bag(indices, table, mode="sum")
+
+
+def sum_by(vectors: Tensor, groups: Tensor, count: int) -> Tensor:
+    """(count, width): the sum of each group's vectors."""
+    return vectors.new_zeros(count, vectors.shape[1]).scatter_add(0, groups[:, None].expand_as(vectors), vectors)
+
+
+def zero_first(vectors: Tensor) -> Tensor:
+    """With a row of zeros in front, for index 0 to stand for nothing."""
+    return functional.pad(vectors, (0, 0, 1, 0))
+
+
+class Table(nn.Module):
+    """An embedding whose rows begin with the standard deviation `spread`."""
+
+    def __init__(self, size: int, width: int, spread: float) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(int(size), width) * spread / GAIN)
+
+    def forward(self, indices: Tensor) -> Tensor:
+        return rows(self.weight * GAIN, indices)
+
+
+class PackedLinear(nn.Linear):
+    """A linear layer for a list whose length differs from call to call.
+
+    In bfloat16 a CPU compiles a kernel for each new shape, which takes longer than the product. So it sees few shapes.
+    """
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        if not (vectors.is_cpu and torch.is_autocast_enabled("cpu")):
+            return super().forward(vectors)
+        return super().forward(functional.pad(vectors, (0, 0, 0, -len(vectors) % 256)))[: len(vectors)].float()

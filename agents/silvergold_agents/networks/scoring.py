@@ -1,0 +1,77 @@
+"""Asking any network, ours or a user's, for its policy."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from silvergold_agents.interface import refuse_empty_masks
+from silvergold_agents.networks.island import IslandNetwork, PlacementHead
+from silvergold_agents.networks.move_scores import MoveScores
+from silvergold_agents.networks.packed import pick, true_places
+from silvergold_agents.networks.placement import PlacementNetwork
+from silvergold_agents.references import users_code
+from silvergold_env.engine.observation.v0 import PLANES_PER_SEAT, PLANES_SHARED
+from silvergold_env.engine.state import ACTIONS
+
+
+def score_moves(network: nn.Module, observations: Tensor | np.ndarray, masks: Tensor | np.ndarray) -> MoveScores:
+    """The allowed moves' logits and values, in float32 whatever the network computes in."""
+    if isinstance(network, PlacementNetwork) and type(network).forward is PlacementNetwork.forward:
+        with users_code():
+            return network.score_moves(observations, masks)
+    device = next(network.parameters()).device
+    planes, allowed = torch.as_tensor(observations).to(device), torch.as_tensor(masks).to(device).bool()
+    # NumPy finds them five times as fast as torch does on a CPU.
+    moves = torch.from_numpy(np.flatnonzero(allowed.numpy())) if allowed.is_cpu else true_places(allowed)
+    games = moves // ACTIONS
+    first_move = torch.searchsorted(games, torch.arange(len(planes) + 1, device=device)).cpu().numpy()
+    refuse_empty_masks(np.diff(first_move))
+    with users_code():
+        if isinstance(network, IslandNetwork) and _is_unchanged(network):
+            logits, values = network.head.score(network.trunk(network.encoder(planes)), moves)
+        else:
+            all_logits, values = _checked(network(planes.float(), allowed), allowed, network)
+            logits = pick(all_logits, moves)
+    # Its critic knows turns and not moves, so every move gets its turn's value.
+    return MoveScores(
+        games, moves - games * ACTIONS, logits.float(), first_move, lambda some: values.float()[games[some]]
+    )
+
+
+def _is_unchanged(network: IslandNetwork) -> bool:
+    """Whether `forward` is still the head's scores spread over all actions. The trunk may be anyone's."""
+    return type(network).forward is IslandNetwork.forward and type(network.head).forward is PlacementHead.forward
+
+
+def _checked(result: object, masks: Tensor, network: nn.Module) -> tuple[Tensor, Tensor]:
+    match result:
+        case (Tensor() as logits, Tensor() as values) if logits.shape == masks.shape and values.numel() == len(masks):
+            return logits, values.reshape(-1)
+    raise ValueError(
+        f"{type(network).__name__}.forward must return logits of shape (n, {ACTIONS}) and values of shape (n,)"
+    )
+
+
+def with_empty_seats(observations: np.ndarray, players: int) -> np.ndarray:
+    """Observations with planes of zeros for the seats that they lack, so that games of several sizes make one batch."""
+    missing = players * PLANES_PER_SEAT + PLANES_SHARED - observations.shape[1]
+    if missing <= 0:
+        return observations
+    empty = np.zeros((len(observations), missing, *observations.shape[2:]), observations.dtype)
+    return np.concatenate([observations[:, :-PLANES_SHARED], empty, observations[:, -PLANES_SHARED:]], axis=1)
+
+
+class Logits:
+    """A network as `PolicyAgent` wants it. `players` is the number of seats that it was built to see."""
+
+    def __init__(self, network: nn.Module, players: int = 1) -> None:
+        self.network, self._players = network, players
+
+    def __call__(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        was_training = self.network.training
+        try:
+            with torch.no_grad():
+                scores = score_moves(self.network.eval(), with_empty_seats(observations, self._players), masks)
+        finally:
+            self.network.train(was_training)
+        return scores.all_logits(-torch.inf).float().cpu().numpy()

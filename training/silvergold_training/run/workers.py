@@ -1,0 +1,79 @@
+"""What the processes of one run say to each other, through `torch.distributed`. Nothing is pickled."""
+
+import contextlib
+import dataclasses
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, distributed, nn
+
+
+class WorkerLost(ConnectionError):
+    """Another process of the run has ended, or cannot be reached."""
+
+
+@contextlib.contextmanager
+def talking() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:  # Gloo has no class of its own for a closed connection
+        raise WorkerLost("a worker has died, or cannot be reached") from error
+
+
+@dataclasses.dataclass(frozen=True)
+class Workers:
+    """This process among those of a run. All of them must call the same methods in the same order."""
+
+    rank: int = 0
+    count: int = 1
+    local_rank: int = 0  # among those on this machine
+    gradient_group: Any = None  # None for the default group
+
+    @property
+    def is_lead(self) -> bool:
+        """The lead worker alone reads and writes the run's folder."""
+        return self.rank == 0
+
+    def exchange(self, data: Any) -> list[Any]:
+        """Every worker's JSON data, by rank."""
+        if self.count == 1:
+            return [data]
+        own = json.dumps(data).encode()
+        return [json.loads(self.broadcast(own, sender)) for sender in range(self.count)]
+
+    def broadcast(self, data: bytes = b"", sender: int = 0) -> bytes:
+        """One worker's bytes, which are not empty."""
+        if self.count == 1:
+            return data
+        with talking():
+            distributed.broadcast(size := torch.tensor([len(data)]), sender)
+            room = bytearray(data if self.rank == sender else int(size))
+            distributed.broadcast(torch.frombuffer(room, dtype=torch.uint8), sender)
+        return bytes(room)
+
+    def average_gradients(self, parameters: Sequence[Tensor]) -> None:
+        """In one message and a fixed order. `DistributedDataParallel` changes its order after a process's first step,
+        so that a resumed run would round differently."""
+        if self.count == 1:
+            return
+        flat = torch.cat([(torch.zeros_like(each) if each.grad is None else each.grad).ravel() for each in parameters])
+        with talking():
+            distributed.all_reduce(flat, group=self.gradient_group)
+        for each, mean in zip(parameters, flat.div_(self.count).split([p.numel() for p in parameters]), strict=True):
+            each.grad = torch.empty_like(each).copy_(mean.view(each.shape))  # fused Adam needs the parameter's layout
+
+    def share_buffers(self, network: nn.Module) -> None:
+        """Give all the lead's running statistics, such as batch normalisation keeps."""
+        if self.count == 1:
+            return
+        stored = network.state_dict()
+        for name, buffer in network.named_buffers():
+            if name in stored:
+                with talking():
+                    distributed.broadcast(shared := buffer.cpu().contiguous(), 0)
+                buffer.copy_(shared)
+
+
+ALONE = Workers()
