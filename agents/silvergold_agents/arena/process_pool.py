@@ -71,7 +71,7 @@ def _interrupt_held_back() -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         if threading.current_thread() is threading.main_thread() and callable(signal.getsignal(signal.SIGINT)):
             arrived: list[int] = []
-            stack.callback(lambda: arrived and signal.raise_signal(signal.SIGINT))
+            stack.callback(lambda: signal.raise_signal(signal.SIGINT) if arrived else None)
             handler = signal.signal(signal.SIGINT, lambda number, _: arrived.append(number))
             stack.callback(signal.signal, signal.SIGINT, handler)
         if sys.platform != "win32":

@@ -23,6 +23,8 @@ _CHECKSUM_BYTES = hashlib.sha256().digest_size
 class KernelCache(FunctionCache):
     """Numba's own cache watches only the kernel's file, and trusts whatever bytes it finds."""
 
+    _cache_file: "_CheckedFiles"
+
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         del self._cache_file  # if a later Numba has none, this raises, and the kernel goes uncached
