@@ -21,7 +21,7 @@ nav:
       - arena.md
   - Learning:
       - training.md
-      - Networks: networks.md
+      - networks.md
       - benchmark.md
   - Changing the code:
       - architecture.md
@@ -40,7 +40,6 @@ not_in_nav: /source/
 validation:
   nav:
     omitted_files: warn
-    not_found: info
   links:
     anchors: warn
     unrecognized_links: warn

@@ -1,6 +1,7 @@
 """Imports and names, the public surface, and the citation. `make lint` checks the layers."""
 
 import ast
+import collections
 import importlib
 import json
 import pkgutil
@@ -34,6 +35,15 @@ def test_in_the_bare_install_only_networks_and_the_sb3_agent_import_torch():
     files = [*PACKAGES["silvergold_env"].rglob("*.py"), *PACKAGES["silvergold_agents"].rglob("*.py")]
     others = [file for file in files if file.parent.name != "networks"]
     assert [file.name for file in others if "torch" in imports_of(file)] == ["sb3_model.py"]
+
+
+def test_no_two_classes_share_a_name():
+    places = collections.defaultdict(list)
+    for file in (file for folder in PACKAGES.values() for file in folder.rglob("*.py")):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.ClassDef):
+                places[node.name].append(file.relative_to(ROOT).as_posix())
+    assert "Game" in places and {name: files for name, files in places.items() if len(files) > 1} == {}
 
 
 def test_the_public_surface_is_the_listed_one():

@@ -32,6 +32,14 @@ def test_an_exception_in_the_users_agent_keeps_its_traceback(building, error, wo
     assert done.stderr.count("Traceback") == 1 and done.stderr.splitlines()[-1].startswith("error: ")
 
 
+@pytest.mark.slow
+def test_an_exception_in_the_users_reward_keeps_its_traceback(tmp_path):
+    (tmp_path / "mine.py").write_text("def pay(step):\n    raise ValueError('my own fault')\n")
+    arguments = ["train", "quick", "--set=reward.function=mine:pay", "--set=evaluation.games=2"]
+    done = subprocess.run([*COMMAND, *arguments], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 2 and 'mine.py", line 2, in pay' in done.stderr and "my own fault" in done.stderr
+
+
 @pytest.fixture
 def unread():
     """A pipe whose reader has gone, as `head` leaves it."""

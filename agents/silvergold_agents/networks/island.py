@@ -17,7 +17,16 @@ from torch.nn import functional
 from silvergold_agents.networks import geometry
 from silvergold_agents.networks.geometry import DIAMOND, EDGES, PLACEMENTS, RING, ROLES
 from silvergold_agents.networks.move_scores import FORBIDDEN
-from silvergold_agents.networks.packed import PackedLinear, Table, pick, rows, sum_by, sum_rows, true_places, zero_first
+from silvergold_agents.networks.packed import (
+    Embedding,
+    PackedLinear,
+    pick,
+    rows,
+    sum_by,
+    sum_rows,
+    true_places,
+    zero_first,
+)
 from silvergold_agents.networks.tensor_inputs import read_masks, read_observations
 from silvergold_env.engine.bits import CELLS, SIDE
 from silvergold_env.engine.observation import v0
@@ -65,10 +74,10 @@ class PlaneEncoder(nn.Module):
         constants = {"around": geometry.cells_around(DIAMOND), "ring_classes": ring, "diamond_classes": diamond}
         for name, constant in constants.items():
             self.register_buffer(name, torch.tensor(constant), persistent=False)
-        self.ring, self.diamond = Table(ring.max() + 1, width, 0.05), Table(diamond.max() + 1, width, 0.05)
-        self.goal, self.rival_goal = Table(COUNTS**2, width, 0.3), Table(COUNTS**2, width, 0.2)
-        self.goal_card = Table(CARDS, width, 0.1)
-        self.hand, self.deck = Table(CARDS, 2 * width, 0.1), Table(MAX_COUNT + 1, 2 * width, 0.1)
+        self.ring, self.diamond = Embedding(ring.max() + 1, width, 0.05), Embedding(diamond.max() + 1, width, 0.05)
+        self.goal, self.rival_goal = Embedding(COUNTS**2, width, 0.3), Embedding(COUNTS**2, width, 0.2)
+        self.goal_card = Embedding(CARDS, width, 0.1)
+        self.hand, self.deck = Embedding(CARDS, 2 * width, 0.1), Embedding(MAX_COUNT + 1, 2 * width, 0.1)
         self.goal_counts, self.counts = nn.Linear(2, width), nn.Linear(MAX_SHAPES + 6, 2 * width)
         self.rival = nn.Linear(width + 2, 2 * width)
         self.goal_to_cells, self.game_to_cells = nn.Linear(width, width), nn.Linear(2 * width, width)
@@ -151,7 +160,7 @@ class PlacementHead(nn.Module):
         super().__init__()
         self.register_buffer("footprints", torch.tensor(geometry.footprints(Rules.load(rules))), persistent=False)
         self.roles, self.move = PackedLinear(width, ROLES * width, bias=False), PackedLinear(width, width)
-        self.card, self.drawn = Table(2 * CARDS, width, 0.2), Table(CARDS, width, 0.02)
+        self.card, self.drawn = Embedding(2 * CARDS, width, 0.2), Embedding(CARDS, width, 0.02)
         self.game, self.goal = nn.Linear(2 * width, width), nn.Linear(width, width, bias=False)
         self.logit = nn.Linear(width, 1, bias=False)
         self.logit.weight.data *= 0.1

@@ -41,7 +41,7 @@ def zero_first(vectors: Tensor) -> Tensor:
     return functional.pad(vectors, (0, 0, 1, 0))
 
 
-class Table(nn.Module):
+class Embedding(nn.Module):
     """An embedding whose rows begin with the standard deviation `spread`."""
 
     def __init__(self, size: int, width: int, spread: float) -> None:
