@@ -67,7 +67,7 @@ def _without_connection_noise() -> Iterator[None]:
     def is_news(record: logging.LogRecord) -> bool:
         return not (record.exc_info and isinstance(record.exc_info[1], OSError | asyncio.CancelledError))
 
-    loggers = [logging.getLogger(f"distributed.{name}") for name in ("client", "batched")]
+    loggers = [logging.getLogger(name) for name in ("distributed.client", "distributed.batched", "tornado.application")]
     with contextlib.ExitStack() as stack:
         for logger in loggers:
             logger.addFilter(is_news)

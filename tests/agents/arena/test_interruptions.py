@@ -120,4 +120,5 @@ except ConnectionError as error:
         scheduler.kill()
         errors = client.communicate()[1]
     assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
-    assert "Traceback" not in errors and errors.splitlines()[-1].startswith("lost the Dask scheduler")
+    assert "Traceback" not in errors, errors
+    assert errors.splitlines()[-1].startswith("lost the Dask scheduler")
