@@ -67,7 +67,7 @@ class SilverGoldVecEnv(IndependentCopies, VecEnv):
         self.rules, self.players = self._games.batch.rules, self._games.batch.players
         self.render_mode = self._games.render_mode
         super().__init__(len(self._games.batch), self._games.observation_space(), spaces.Discrete(ACTIONS))
-        self.metadata = {"render_modes": RENDER_MODES, "render_fps": 2}
+        self.metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 2}
         if seed is not None:
             self.seed(read_seed(seed))
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)

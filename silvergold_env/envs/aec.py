@@ -82,7 +82,7 @@ class SilverGoldEnv(IndependentCopies, AECEnv):
             raise gymnasium.error.ResetNeeded("call reset() first")
         return self._game
 
-    def agent_iter(self, max_iter: int = 2**63) -> Iterable[str]:  # type: ignore[override]
+    def agent_iter(self, max_iter: int = 2**63) -> Iterable[str]:
         """The agent to act, again after each step, until every agent has left the game."""
         _ = self.game
         return _AgentIterable(self, max_iter)

@@ -60,7 +60,7 @@ class SB3Agent:
         space = policy.observation_space
         self._takes_mask = isinstance(space, spaces.Dict) and _MASK in space.spaces
         self._is_dict = isinstance(space, spaces.Dict) and set(space.spaces) - {_MASK} == {_PLANES}
-        self._space = space[_PLANES] if self._is_dict else space  # type: ignore[index]
+        self._space: Any = space[_PLANES] if self._is_dict else space  # type: ignore[index]
         self.players, self._shape = _game_of(self._space)
         self._policy, self._normalizer = policy, normalizer
 
@@ -91,7 +91,7 @@ class SB3Agent:
             with torch.no_grad():
                 tensors = policy.obs_to_tensor(inputs)[0]
                 if isinstance(policy, MaskableActorCriticPolicy):
-                    values = policy.get_distribution(tensors, allowed).distribution.logits  # type: ignore[attr-defined]
+                    values = policy.get_distribution(tensors, allowed).distribution.logits  # type: ignore[union-attr]
                 elif isinstance(policy, ActorCriticPolicy):
                     values = policy.get_distribution(tensors).distribution.logits  # type: ignore[union-attr]
                 else:
