@@ -15,6 +15,7 @@ from silvergold_env.engine.jit.cores import usable_cores
 from silvergold_env.io import fields
 
 if TYPE_CHECKING:
+    from silvergold_agents.arena import Estimate
     from silvergold_training.benchmark import BenchmarkConfig, Result
 
 SOME_RUNS_FAILED = 1
@@ -70,16 +71,17 @@ def benchmark(
         raise typer.Exit(SOME_RUNS_FAILED)
 
 
+def _shown(figure: "Estimate | None") -> str:
+    return "" if figure is None else interval(*figure, ".2f")
+
+
 def _evaluate(agent: str, config: "BenchmarkConfig") -> None:
     from silvergold_training.benchmark import evaluate
 
     with contextlib.redirect_stdout(sys.stderr):
         measured = {task.name: evaluate(agent, task, config.purpose) for task in config.tasks}
     columns = ["result", "margin", "share", *(["regret"] if any(task.exact for task in config.tasks) else [])]
-    rows = [
-        [task, *(interval(*each, ".2f") if (each := getattr(figures, name)) else "" for name in columns)]
-        for task, figures in measured.items()
-    ]
+    rows = [[task, *(_shown(getattr(figures, name)) for name in columns)] for task, figures in measured.items()]
     results_console().print(grid(["task", *columns], rows, names=1))
 
 

@@ -93,7 +93,7 @@ def _imported_names(file: Path, root: Path) -> Iterator[list[str]]:
         return
     for node in nodes:
         if isinstance(node, ast.Import | ast.ImportFrom):
-            base = []
+            base: list[str] = []
             if isinstance(node, ast.ImportFrom):
                 base += file.relative_to(root).parts[: -node.level]  # nothing at level 0, which is an absolute import
                 base += node.module.split(".") if node.module else []
