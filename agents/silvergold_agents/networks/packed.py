@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-GAIN = 4  # a row is met far less often than a layer's weight is, so Adam must move it further each time
+# A float, since torch 2.10 cannot export the product of a parameter and an int.
+GAIN = 4.0  # a row is met far less often than a layer's weight is, so Adam must move it further each time
 
 
 def true_places(flags: Tensor) -> Tensor:
