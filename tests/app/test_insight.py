@@ -9,6 +9,8 @@ import pytest
 import silvergold_agents
 import silvergold_env as sg
 from silvergold_agents.model_file import ModelFile
+from silvergold_agents.network import IslandNetwork
+from silvergold_agents.networks.loading import model_file
 from silvergold_app.insight import look_inside
 from silvergold_app.roster import Roster
 from tabletop import after, covering, player, position, typed_game
@@ -75,6 +77,17 @@ def test_a_run_is_on_offer_from_when_it_has_a_model_and_nothing_beside_it_is(cli
     assert ok(send(client, deal(client, "runs/mine", None), "advance"))["moves"] == 1
     for name in ("elsewhere", "runs/../elsewhere", "runs/mine@contestants:First"):
         assert "is on offer" in client.post("/api/games", json={"seats": [{"agent": name}]}).json()["message"]
+
+
+def test_a_run_of_the_island_network_shows_its_own_policy_and_a_value(client):
+    (folder := Path("runs/planes")).mkdir(parents=True)
+    model_file(IslandNetwork(), [(2, sg.Rules())]).save(folder / "model.safetensors")
+    start = position(player("aa../...."), player("a./..", goals={"moon": 1}), deck=["I2"])
+    view = load(client, with_people(start, agent="runs/planes"))
+    seen = ok(client.get(f"/api/games/{view['id']}/insight/0"))
+    assert seen["samples"] is None and sum(seen["cells"]) == pytest.approx(2)
+    assert 0 <= seen["moves"][0]["chance"] <= 1
+    assert seen["moves"][0]["cells"] == ok(send(client, view, "advance"))["log"][0]["cells"]
 
 
 def test_a_run_with_its_own_network_causes_no_import(client, tmp_path):

@@ -94,7 +94,8 @@ def test_a_whole_game_by_touch_in_a_narrow_window(visit, rules, tmp_path):
     assert check_result(page, tmp_path).players == ("Player 1", "casual")
 
 
-@pytest.mark.parametrize("rules", SHORT_AND_STANDARD)
+@pytest.mark.slow
+@pytest.mark.parametrize("rules", ["custom", "standard"])
 def test_a_whole_game_by_keyboard(visit, rules, tmp_path):
     def tab_to(control):
         expect(control).to_be_visible()
@@ -256,6 +257,7 @@ def test_a_stale_tab_catches_up_instead_of_moving(visit, complaints):
     assert "409" in complaints.pop()
 
 
+@pytest.mark.slow
 def test_the_page_carries_on_when_the_server_comes_back(visit, complaints, tmp_path):
     with running_server(tmp_path / "games", "--port", 0) as address:
         page = visit([None], address=address)
