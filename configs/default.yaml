@@ -1,12 +1,12 @@
-# PPO self-play in the standard two-player game, in under five minutes. Every key is here, at its default:
-# a config of your own needs only the keys that it changes.
+# PPO self-play in the standard two-player game, in about three minutes on two cores. Every key is here. A config of
+# your own needs only the keys that it changes. The others are then as here, or as a line's "left out" says.
 
 players: 2              # 1 to 4. With a list here or under rules, one network learns every combination
 rules: standard         # a preset, a rules file, or the keys of one
-steps: 1_600_000        # moves by the learner, in any seat; rounded up to whole rollouts
+steps: 2_400_000        # moves by the learner, in any seat; rounded up to whole rollouts (left out: 1_600_000)
 seed: 0
 opponent: self          # self, pool, or any agent's name
-start_from: null        # a run folder, a model file or ppo, whose weights to begin with; the network must be the same
+start_from: null        # a run folder, a model file or ppo, whose weights to begin with
 device: auto            # auto, cpu, cuda or mps
 workers: auto           # processes, each with its own part of the games; auto takes as many cores as help
 threads: 1              # torch's, in each worker
@@ -22,7 +22,7 @@ network:                # these are the placement network's keys. For another, g
   trunk_layers: 0       # residual 3x3 layers over the island
   patterns: symmetric   # the 3x3 surroundings of cells: symmetric, plain or none
   coverage: true        # the counts that ask which cards could cover which cells
-  details: false        # a closer look at each wanted cell and each goal: slower, and stronger in a long run
+  details: true         # a closer look at each wanted cell and each goal: slower, and stronger (left out: false)
 
 reward:
   score: 0.02           # for each point that a move gains
@@ -32,17 +32,17 @@ reward:
 ppo:
   games: 256            # played at once
   moves: 32             # in each game, for one rollout
-  minibatch: 256
+  minibatch: 512        # (left out: 256)
   epochs: 1
-  learning_rate: 3e-3
-  schedule: linear      # linear takes the learning rate and the entropy bonus down to 0, stable-decay does so
-                        # in the second half, and constant never
+  learning_rate: 5e-3   # (left out: 3e-3)
+  # linear takes the learning rate and the entropy bonus down to 0, stable-decay does so in the second half, constant never
+  schedule: stable-decay  # (left out: linear)
   gamma: 1.0
   gae_lambda: 0.6
   luck: 0.25            # the weight, in an advantage, of what happened beyond the move's Q-value
-  prune: 0.001          # learning skips moves less likely than this times the likeliest
+  prune: 0.01           # learning skips moves less likely than this times the likeliest (left out: 0.001)
   clip: 0.2
-  entropy: 0.01
+  entropy: 0.06         # (left out: 0.01)
   value_weight: 2.0
   max_grad_norm: 0.5
 
@@ -52,7 +52,7 @@ pool:                   # for opponent: pool
   share: 0.5            # of the games; the rest are self-play
 
 evaluation:
-  every: 200_000        # steps
+  every: 300_000        # steps (left out: 200_000)
   games: 500            # against each opponent, on tuning deals
   opponents: [greedy, heuristic]
   rules: null           # to measure on other rules than the first that are trained on

@@ -20,7 +20,7 @@ CHOICES: dict[str, dict[str, Any]] = {
     "symmetries: patterns not shared": {"network.patterns": "plain"},
     "inputs: no patterns": {"network.patterns": "none"},
     "inputs: no counts of what cards could cover": {"network.coverage": False},
-    "inputs: details": {"network.details": True},
+    "inputs: no details": {"network.details": False},
     "trunk: one 3x3 layer": {"network.trunk_layers": 1},
     "opponent: a pool of past selves": {"opponent": "pool", "pool.every": 30_000},
     "reward: the score alone": {"reward.outcome": 0},

@@ -3,6 +3,7 @@ import os
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -113,6 +114,17 @@ def test_a_run_uses_its_own_thread_count_and_leaves_global_state_alone(tmp_path,
 def test_a_run_leaves_the_generators_of_other_devices_alone(tmp_path, monkeypatch):
     monkeypatch.setattr(torch.cuda, "manual_seed_all", lambda seed: pytest.fail("CUDA's generators were seeded"))
     assert metrics(train(tiny(device="cpu"), tmp_path, quiet=True))
+
+
+@pytest.mark.parametrize("stored", ["run-1", "island-run-1"])
+def test_the_default_config_takes_the_network_of_the_model_that_it_starts_from(stored, tmp_path):
+    start = Path(__file__).parents[1] / "formats" / stored
+    config = Config.load("default").changed(
+        {"start_from": start, "steps": 1000, "ppo.games": 16, "evaluation.games": 2}
+    )
+    train(config, tmp_path, quiet=True, callback=lambda progress: False)
+    train(config, tmp_path, quiet=True, resume=True)
+    assert model_of(str(start)).settings.items() <= model_of(str(tmp_path)).settings.items()
 
 
 def test_a_run_can_start_from_another_models_weights(tmp_path):

@@ -1,11 +1,13 @@
 """Beginning or resuming a run, as its lead worker."""
 
 import contextlib
+import dataclasses
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from silvergold_agents.networks.loading import weights_of
+from silvergold_agents.registry import model_of
 from silvergold_env.io import fields, files
 from silvergold_training.ppo.trainer import PPOTrainer
 from silvergold_training.run.config import AUTO, POOL, SELF, Config, ConfigLike
@@ -120,11 +122,26 @@ def launch(
 
 def _settle_config(given: ConfigLike | None, resumed: RunFolder | None) -> Config:
     if resumed is None:
-        return Config.load("default" if given is None else given)
+        config = Config.load("default" if given is None else given)
+        return _with_network_of_its_start(config) if _leaves_network_to_its_start(config) else config
     stored = resumed.stored_config()
     config = stored if given is None else Config.load(given)
+    if _leaves_network_to_its_start(config):
+        config = dataclasses.replace(config, network=stored.network)
     _check_same(config, stored, resumed.config)
     return config
+
+
+def _leaves_network_to_its_start(config: Config) -> bool:
+    return config.start_from is not None and config.network in (Config().network, Config.load("default").network)
+
+
+def _with_network_of_its_start(config: Config) -> Config:
+    with fields.within("start_from"):
+        model = model_of(str(config.start_from))
+    if model.kind not in ("placement", "island"):
+        return config
+    return config.changed({"network": {"kind": model.kind, **model.settings}})
 
 
 def _check_same(config: Config, stored: Config, place: Path) -> None:

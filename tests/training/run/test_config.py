@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import yaml
 
@@ -19,7 +21,10 @@ def test_the_default_config_lists_every_key_with_its_default():
     def keys(data):
         return {key: keys(value) if isinstance(value, dict) else None for key, value in data.items()}
 
-    assert Config.load("default") == Config()
+    as_left_out = re.sub(
+        r": .*\(left out: (.*)\)", r": \1", shipped_configs()["default"].read_text().partition("\n\n")[2]
+    )
+    assert Config.load(files.parse_yaml(as_left_out)) == Config()
     assert keys(files.read_yaml(shipped_configs()["default"]) | {"format": 1}) == keys(Config().to_dict())
 
 
