@@ -54,13 +54,13 @@ def test_an_agent_in_the_current_folder_may_print_without_spoiling_the_json(tmp_
     assert "thinking" in result.stderr
 
 
-def test_a_failing_agent_gives_one_message_and_status_2(tmp_path):
+def test_a_failing_agent_gives_its_own_traceback_one_message_and_status_2(tmp_path):
     (tmp_path / "mine.py").write_text("class Bot:\n def __init__(s, **k): pass\n def act(s, o, m): return 1 / 0\n")
     result = in_a_process(tmp_path, "mine:Bot", "random", "--games", "2")
     assert (result.returncode, result.stdout) == (2, "")
     assert "agent 'mine:Bot' failed at move 1 of the deal with seed" in result.stderr
     assert "mine.py, line 3" in result.stderr
-    assert "Traceback" not in result.stderr
+    assert re.findall(r'File ".*?(\w+.py)", line', result.stderr) == ["mine.py"]
 
 
 def test_the_documented_command_gives_the_documented_table():

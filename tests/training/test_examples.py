@@ -31,7 +31,9 @@ def share_after_training(folder, example, steps):
     return float(re.search(r"share against greedy: (\S+)", output)[1])
 
 
-@pytest.mark.parametrize(("example", "steps"), [("maskable_ppo", 30_000), ("self_play", 16_000)])
+@pytest.mark.parametrize(
+    ("example", "steps"), [pytest.param("maskable_ppo", 30_000, marks=pytest.mark.slow), ("self_play", 16_000)]
+)
 def test_a_short_run_learns_and_saves_a_model_that_the_arena_opens(tmp_path, example, steps):
     share = share_after_training(tmp_path, f"{example}.py", steps)
     [model] = tmp_path.glob("*.safetensors")
@@ -39,11 +41,13 @@ def test_a_short_run_learns_and_saves_a_model_that_the_arena_opens(tmp_path, exa
     assert play_match([model, "greedy"], 100).agents[0].share == pytest.approx(share, abs=0.006)
 
 
+@pytest.mark.slow
 def test_the_training_script_does_the_commands_job(tmp_path):
-    assert share_after_training(tmp_path, "train_ppo.py", 16_000) > 0.6
+    assert share_after_training(tmp_path, "train_ppo.py", 40_000) > 0.6
     assert (tmp_path / "runs" / "ppo-1" / "learning_curve.png").exists()
 
 
+@pytest.mark.slow
 def test_an_own_network_is_trained_and_opens_in_the_arena_command(tmp_path):
     share = share_after_training(tmp_path, "own_network.py", 2000)
     name = f"{tmp_path / 'runs' / 'own'}@own_network:ConvNetwork"

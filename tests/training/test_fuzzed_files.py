@@ -1,16 +1,18 @@
 """Whatever a config or a model's header holds, out comes one that works or a `ValueError`."""
 
 import contextlib
+import json
 import warnings
 from pathlib import Path
 
 import pytest
+import safetensors.numpy
 from hypothesis import strategies as st
 
 import silvergold_agents
 import silvergold_env as sg
 from fuzzing import check, edited, efforts
-from silvergold_agents.model_file import read_tensors, write_tensors
+from silvergold_agents.model_file import read_tensors
 from silvergold_env.io import files
 from silvergold_training import Config
 from silvergold_training.benchmark import BenchmarkConfig
@@ -49,7 +51,7 @@ def test_any_value_in_any_place_of_a_models_header(examples, tmp_path):
 
     def rewritten(data):
         with contextlib.suppress(UnicodeEncodeError):
-            write_tensors(tmp_path / "model.safetensors", tensors, data)
+            safetensors.numpy.save_file(tensors, tmp_path / "model.safetensors", {"silvergold": json.dumps(data)})
             plays_or_is_refused(tmp_path / "model.safetensors")
 
     check(examples, edited(header), rewritten)

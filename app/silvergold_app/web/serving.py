@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import signal
 import socket
 import sys
 import threading
@@ -38,7 +39,10 @@ def _warm_up(offer: Offer) -> None:
 def _run_until_interrupted(server: uvicorn.Server, listener: socket.socket) -> None:
     # The routes' threads are daemons because this one is, so an agent that is still thinking cannot hold up the exit.
     serving = threading.Thread(target=server.run, args=[[listener]], daemon=True)
-    with contextlib.suppress(KeyboardInterrupt):
+    with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
+        # As uvicorn does in the main thread. A shell's background job would otherwise ignore SIGINT.
+        for number in (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ():
+            stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
         serving.start()
         while serving.is_alive():
             time.sleep(_POLL_SECONDS)  # on Windows, Ctrl+C interrupts a sleep but not a join

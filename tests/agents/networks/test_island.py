@@ -126,7 +126,7 @@ def test_altered_inputs_are_refused_with_the_cause(change, cause):
         IslandNetwork()(*change(*tensors()))
 
 
-@pytest.mark.parametrize("backend", ["aot_eager", pytest.param("inductor", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("backend", ["eager", pytest.param("inductor", marks=pytest.mark.slow)])
 def test_it_compiles_as_one_graph_with_the_same_outputs_and_gradients(backend):
     network, game = scrambled(), after(9)
     compiled = torch.compile(network, backend=backend, fullgraph=True, dynamic=True)

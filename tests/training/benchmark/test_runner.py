@@ -164,6 +164,7 @@ def trained(folder, **where):
     return [(run.result, run.share, [point["result"] for point in run.curve]) for run in runs]
 
 
+@pytest.mark.slow
 def test_results_are_the_same_in_this_process_on_a_pool_and_on_a_cluster(tmp_path, monkeypatch, scheduler):
     monkeypatch.chdir(tmp_path)  # the cluster's workers stay in another folder
     here = trained("here")

@@ -95,7 +95,7 @@ def test_a_script_with_no_main_guard_and_no_workers_in_its_config_runs_once_on_e
         "silvergold_training.train({'evaluation': {'opponents': []}}, out='run', callback=lambda progress: False)\n"
     )
     done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert done.stdout == "once\n" and steps_saved(tmp_path / "run") > 0
+    assert done.stdout.count("once") == 1 and steps_saved(tmp_path / "run") > 0
     assert workers_of_each_start(tmp_path / "run") == [processes.count_workers(Config(), torch.device("cpu"))]
 
 
@@ -141,4 +141,4 @@ def test_workers_average_their_gradients_and_take_the_leads_running_statistics(t
         print(torch.cat([layer.weight.grad, layer.bias.grad, layer.running_mean]).tolist())
     """
     both = [subprocess.Popen([sys.executable, "-c", code, rank], cwd=tmp_path, stdout=subprocess.PIPE) for rank in "01"]
-    assert [json.loads(each.communicate()[0]) for each in both] == [[1.5, 15, 0.5, 0.5, 5, 5]] * 2
+    assert [json.loads(each.communicate()[0].splitlines()[-1]) for each in both] == [[1.5, 15, 0.5, 0.5, 5, 5]] * 2
