@@ -18,7 +18,8 @@ import typer
 
 from silvergold_env.io import files
 
-SNAPSHOT_SECONDS = (7.5, 10, 15, 20, 30, 40, 50, 60, 90, 120, 180, 240)
+SNAPSHOT_SECONDS = (15, 30, 45, 60, 75, 90, 120, 180, 240)
+STOCK_SECONDS = 298
 EVEN = 0.5
 
 Point = dict[str, Any]  # seconds, steps, and the snapshot's name as an agent or its share
@@ -75,8 +76,9 @@ def _stock(has_our_policy: bool, snapshots: Snapshots, seed: int) -> None:
         model.save(path)
         return f"sb3:{path}"
 
-    while snapshots.offer(model.num_timesteps, save) and snapshots.seconds() < 298:
-        model.learn(1, reset_num_timesteps=False)  # one rollout
+    while snapshots.offer(model.learn(1, reset_num_timesteps=False).num_timesteps, save):  # one rollout at a time
+        if snapshots.seconds() >= STOCK_SECONDS:
+            break
     snapshots.offer(model.num_timesteps, save, is_last=True)
 
 
@@ -94,8 +96,11 @@ def _learn(learner: str, snapshots: Snapshots, seed: int) -> list[Point]:
 
 
 def _share(agent: str, games: int, purpose: str) -> dict[str, float]:
+    import torch
+
     from silvergold_agents.arena import play_match
 
+    torch.set_num_threads(1)  # there is a process for each core
     found = play_match([agent, "heuristic-v0"], games, purpose=purpose).agents[0]
     return {"share": found.share, "low": found.low, "high": found.high}
 

@@ -36,7 +36,7 @@ def _row(name: str, sizes: list[int]) -> str:
     return f"| {name} | {' | '.join(f'{part.max() / 1e6:,.0f} MB' for part in np.array_split(sizes, QUARTERS))} |"
 
 
-def main(moves: int = 100_000_000, steps: int = 1_000_000) -> None:
+def main(moves: int = 100_000_000, steps: int = 200_000) -> None:
     """Prints the largest size in each quarter of the time. Compiling takes memory too, so a short run goes first."""
     print("| process | first quarter | second | third | last |\n|---|---|---|---|---|")
     sizes = [sizes_of("-c", _STEPPING.format(count)) for count in (1024, moves)][-1]

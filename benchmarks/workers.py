@@ -21,7 +21,7 @@ def steps_a_second(config: Config, steps: int) -> float:
     return (seen[-1].steps - seen[0].steps) / (seen[-1].seconds - seen[0].seconds)
 
 
-def main(workers: int = 2, steps: int = 200_000, seeds: int = 3) -> None:
+def main(workers: int = 2, steps: int = 60_000, seeds: int = 3) -> None:
     """Prints medians over the seeds."""
     print(f"| config | 1 worker | {workers} workers | gain |\n|---|---|---|---|")
     for name in ("planes", "default"):

@@ -3,14 +3,14 @@
 
 players: 2              # 1 to 4. With a list here or under rules, one network learns every combination
 rules: standard         # a preset, a rules file, or the keys of one
-steps: 2_400_000        # moves by the learner, in any seat; rounded up to whole rollouts (left out: 1_600_000)
+steps: 1_600_000        # moves by the learner, in any seat; rounded up to whole rollouts
 seed: 0
 opponent: self          # self, pool, or any agent's name
 start_from: null        # a run folder, a model file or ppo, whose weights to begin with
 device: auto            # auto, cpu, cuda or mps
 workers: auto           # processes, each with its own part of the games; auto takes as many cores as help
 threads: 1              # torch's, in each worker
-precision: auto         # float32 or bfloat16; auto takes bfloat16 for the island network, on hardware that has it
+precision: auto         # float32 or bfloat16; auto takes bfloat16 for the island network, on a GPU that has it
 checkpoint_seconds: 30
 
 network:                # these are the placement network's keys. For another, give its settings and a kind:
@@ -41,6 +41,7 @@ ppo:
   gae_lambda: 0.6
   luck: 0.25            # the weight, in an advantage, of what happened beyond the move's Q-value
   prune: 0.01           # learning skips moves less likely than this times the likeliest (left out: 0.001)
+  alternatives: 24      # and of the rest it samples about so many for each move; 0 keeps all (left out: 0)
   clip: 0.2
   entropy: 0.06         # (left out: 0.01)
   value_weight: 2.0
@@ -52,7 +53,7 @@ pool:                   # for opponent: pool
   share: 0.5            # of the games; the rest are self-play
 
 evaluation:
-  every: 300_000        # steps (left out: 200_000)
+  every: 400_000        # steps (left out: 200_000)
   games: 500            # against each opponent, on tuning deals
   opponents: [greedy, heuristic]
   rules: null           # to measure on other rules than the first that are trained on

@@ -1,5 +1,6 @@
 # Trains the shipped `planes`: self-play in the standard two-player game, on the planes alone.
 steps: 13_000_000
+precision: bfloat16
 checkpoint_seconds: 60
 network:
   kind: island

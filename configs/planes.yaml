@@ -1,18 +1,19 @@
 # PPO self-play on the planes alone, with no hand-made features, in about five minutes on two cores.
-steps: 3_200_000
+steps: 2_000_000
 network:
   kind: island
   depth: 2
 reward:
-  score: 0.015
+  score: 0.02
 ppo:
-  games: 384
-  minibatch: 512
+  games: 256
+  minibatch: 384
   learning_rate: 3e-3
   schedule: stable-decay
   gae_lambda: 0.7
   prune: 0.01
-  entropy: 0.05
+  alternatives: 16
+  entropy: 0.04
   value_weight: 1.0
 evaluation:
-  every: 400_000
+  every: 500_000

@@ -1,4 +1,4 @@
-"""Write a model again with 16-bit weights, at half the size. It is how a run's model becomes the shipped `ppo`.
+"""Write a model again with 16-bit weights, at half the size. It is how a run's model becomes a shipped one.
 
 python tools/halve_model.py runs/ppo-1 small.safetensors
 """

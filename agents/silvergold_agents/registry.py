@@ -30,6 +30,7 @@ _OURS = {
     "heuristic-v0": "silvergold_agents.players.heuristic:HeuristicAgent",
     "search-v0": "silvergold_agents.players.monte_carlo:SearchAgent",
     "ppo-v0": "ppo-v0.safetensors",
+    "planes-v0": "planes-v0.safetensors",
     "master-v0": "master-v0.safetensors",
     "optimal": "silvergold_agents.players.optimal:OptimalAgent",  # perfect play has no versions
 }

@@ -46,6 +46,12 @@ for name in ("ppo", "master"):
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+def test_planes_names_the_extra_that_it_needs(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(ValueError, match=r"planes-v0: .* needs torch, from the 'train' extra"):
+        silvergold_agents.load("planes")
+
+
 @pytest.mark.parametrize("name", ["ppo", "master"])
 def test_the_shipped_models_know_every_preset_and_warn_once_of_other_rules(name):
     with warnings.catch_warnings(record=True) as caught:

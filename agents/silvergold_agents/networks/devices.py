@@ -19,8 +19,5 @@ def find_device(name: str | torch.device) -> torch.device:
 
 
 def is_fast_in_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware has instructions for it. Where it is emulated, it is several times slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.get_device_capability(device) >= (8, 0)
-    capabilities: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()  # older torch does not tell
-    return device.type == "cpu" and any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
+    """Older GPUs emulate it. On a CPU that has it, the casts cost small layers as much as the products gain."""
+    return device.type == "cuda" and torch.cuda.get_device_capability(device) >= (8, 0)

@@ -10,7 +10,7 @@ from silvergold_agents.features.heuristic_v0 import WEIGHTS
 from silvergold_agents.players.monte_carlo import SearchAgent
 from tabletop import PLAYERS, after, covering, player, positions_of, small_rules, typed_game
 
-QUICK = ["random", "greedy", "casual", "heuristic", "ppo"]
+QUICK = ["random", "greedy", "casual", "heuristic", "ppo", "planes"]
 ANALYSTS = ["search", "ppo", "master"]
 EVERYONE = [*QUICK, "search", "master"]
 

@@ -66,15 +66,16 @@ def test_with_full_luck_the_advantages_and_returns_are_those_of_the_rewards():
     assert advantages[0, 0] == pytest.approx(expected - values[0, 0], abs=1e-4)
 
 
+@pytest.mark.parametrize("changes", [{"ppo.prune": 0.1}, {"ppo.prune": 0, "ppo.alternatives": 2}])
 @pytest.mark.parametrize("network", ["placement", "island"])
-def test_pruning_keeps_the_move_played_and_its_probability_among_those_kept(network):
-    config = tiny(network=network, precision="float32", **{"ppo.prune": 0.1})
+def test_pruning_keeps_the_move_played_and_its_probability_among_those_kept(network, changes):
+    config = tiny(network=network, precision="float32", **changes)
     with own_torch_state(1):
         trainer = PPOTrainer(config)
         for weights in trainer.learner.network.parameters():
             torch.nn.init.normal_(weights, std=0.2)
         rollout = trainer.rollout
-        rollout.collect(trainer.games, trainer._policy, config.ppo.prune)
+        rollout.collect(trainer.games, trainer._policy, config.ppo)
     scores = score_moves(trainer.learner.network, rollout.observations[-1], rollout.masks[-1])
     torch.testing.assert_close(scores.evaluate(rollout.actions[-1])[1], rollout.log_probs[-1], atol=1e-3, rtol=0)
     legal = torch.tensor(trainer.games.groups[0].batch.masks).bool()

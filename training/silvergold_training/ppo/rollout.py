@@ -8,6 +8,7 @@ from torch import Tensor
 
 from silvergold_agents.networks.move_scores import MoveScores
 from silvergold_env import ACTIONS
+from silvergold_training.run.config import PPO
 from silvergold_training.run.games import TrainingGames
 
 Policy = Callable[[Tensor, Tensor], MoveScores]
@@ -38,7 +39,7 @@ class Rollout:
         ]
 
     @torch.no_grad()
-    def collect(self, games: TrainingGames, policy: Policy, prune: float) -> None:
+    def collect(self, games: TrainingGames, policy: Policy, ppo: PPO) -> None:
         """Play on from where the games stand, and overwrite the last rollout."""
         at_once = _GAMES_AT_ONCE[self.masks.device.type]
         observations, masks = self._staged
@@ -47,22 +48,25 @@ class Rollout:
             self.observations[turn].copy_(observations, non_blocking=observations.is_pinned())
             self.masks[turn].copy_(masks, non_blocking=masks.is_pinned())
             for first in range(0, len(games), at_once):
-                self._choose(policy, prune, (turn, slice(first, first + at_once)))
+                self._choose(policy, ppo, (turn, slice(first, first + at_once)))
             actions = self.actions[turn].cpu().numpy()  # waits for the device, so the staged arrays are free again
             if turn < len(self.done):
                 games.play(actions, self.rewards[turn], self.done[turn])
 
-    def _choose(self, policy: Policy, prune: float, place: tuple[int, slice]) -> None:
+    def _choose(self, policy: Policy, ppo: PPO, place: tuple[int, slice]) -> None:
         """Sample a move in some games, and note its log-probability, its Q-value and the value of its turn.
 
-        Moves that are less than `prune` times as likely as the likeliest are then struck from the mask, unless they
-        were chosen. They are most of the moves and next to none of the gradient, so the update skips them.
+        Then most moves that were not chosen are struck from the mask, so that the update skips them: those far less
+        likely than the likeliest, and all but a uniform sample of the rest (sampling of alternatives, McFadden 1978).
         """
         scores = policy(self.observations[place], self.masks[place])
         chosen, probabilities = scores.sample(), scores.log_probabilities().exp()
-        matters = probabilities >= prune * scores.max_by_game(probabilities)[scores.games]
+        matters = probabilities >= ppo.prune * scores.max_by_game(probabilities)[scores.games]
+        if ppo.alternatives:
+            candidates = scores.sum_by_game(matters.float())[scores.games]
+            matters &= torch.rand_like(probabilities) * candidates < ppo.alternatives
         matters[chosen] = True
-        if prune:
+        if ppo.prune or ppo.alternatives:
             masks = self.masks[place]
             masks[scores.games.to(masks.device), scores.actions.to(masks.device)] = matters.to(masks.device)
         probabilities *= matters

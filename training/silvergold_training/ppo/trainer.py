@@ -48,7 +48,7 @@ class PPOTrainer:
         self.opponents.take_seats(self.games, self.steps, seed)
 
         network.eval()
-        self.rollout.collect(self.games, self._policy, ppo.prune)
+        self.rollout.collect(self.games, self._policy, ppo)
         self.steps += ppo.games * ppo.moves
 
         network.train()
@@ -69,12 +69,14 @@ class PPOTrainer:
         ppo, remaining = self.config.ppo, 1 - self.steps / self.config.steps
         factor = {"constant": 1.0, "linear": remaining, "stable-decay": min(2 * remaining, 1.0)}[ppo.schedule]
         kind = self.config.network_choice.kind
+        is_prunable = kind == "placement" or bool(getattr(self.learner.network, "prunable", False))
         return dataclasses.replace(
             ppo,
             learning_rate=factor * ppo.learning_rate,
             entropy=factor * ppo.entropy,
             luck=ppo.luck if kind == "placement" else 1.0,  # no other network has a Q head
-            prune=ppo.prune if kind == "placement" or getattr(self.learner.network, "prunable", False) else 0.0,
+            prune=ppo.prune * is_prunable,
+            alternatives=ppo.alternatives * is_prunable,
         )
 
     def state(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:

@@ -103,6 +103,7 @@ class PPO(Checked):
     entropy: float = setting(0.01, real(0))
     value_weight: float = setting(2.0, real(0))
     max_grad_norm: float = setting(0.5, real(0))
+    alternatives: int = setting(0, whole(0))
 
     @property
     def minibatches(self) -> int:
