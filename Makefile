@@ -2,7 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 PYTEST := pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 QUICK_TESTS := tests/env/engine tests/env/game --ignore tests/env/engine/jit
 

@@ -93,6 +93,7 @@ def test_the_position_on_the_formats_page_loads():
     assert sg.Game.from_dict(json.loads(blocks("docs/formats.md", "json")[0])).scores() == [-5]
 
 
+@pytest.mark.slow
 def test_the_quick_start_notebook_runs(tmp_path):
     notebook = nbformat.read(ROOT / "docs" / "quickstart.ipynb", as_version=4)
     nbclient.NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()

@@ -56,6 +56,7 @@ def test_results_that_nobody_reads_are_dropped_in_silence(unread, unbuffered):
     assert (done.returncode, done.stderr) == (0, b"")
 
 
+@pytest.mark.slow
 def test_a_benchmark_that_nobody_reads_is_finished_and_kept(unread, tmp_path):
     source = "import silvergold_agents\ndef learn(trial):\n print('chatter')\n return silvergold_agents.load('greedy')"
     (tmp_path / "mine.py").write_text(source)

@@ -31,9 +31,8 @@ def share_after_training(folder, example, steps):
     return float(re.search(r"share against greedy: (\S+)", output)[1])
 
 
-@pytest.mark.parametrize(
-    ("example", "steps"), [pytest.param("maskable_ppo", 30_000, marks=pytest.mark.slow), ("self_play", 16_000)]
-)
+@pytest.mark.parametrize(("example", "steps"), [("maskable_ppo", 30_000), ("self_play", 16_000)])
+@pytest.mark.slow
 def test_a_short_run_learns_and_saves_a_model_that_the_arena_opens(tmp_path, example, steps):
     share = share_after_training(tmp_path, f"{example}.py", steps)
     [model] = tmp_path.glob("*.safetensors")
@@ -111,6 +110,7 @@ def test_a_halved_model_is_smaller_and_plays_as_well(tmp_path):
     assert (scores[0] == scores[1]).mean() > 0.8
 
 
+@pytest.mark.slow
 def test_the_own_trunk_trains_by_the_command_in_its_docstring(tmp_path):
     _, *arguments = re.search("silvergold train .*", (EXAMPLES / "own_trunk.py").read_text())[0].split()
     small = "--steps=500", "--set=ppo.games=16", "--set=evaluation.games=4", f"--out={tmp_path}"

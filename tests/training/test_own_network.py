@@ -47,6 +47,7 @@ def test_it_trains_and_plays_in_bfloat16(changes, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it splits the command as a POSIX shell does")
+@pytest.mark.slow
 def test_the_command_that_is_printed_after_the_run_works_as_printed(tmp_path):
     files.write_yaml(tmp_path / "mine.yaml", tiny(network="own_training:Network", players=3, rules="choose").to_dict())
     with start(tmp_path, "mine.yaml", "--out", "my run") as process:
@@ -57,6 +58,7 @@ def test_the_command_that_is_printed_after_the_run_works_as_printed(tmp_path):
     assert done.returncode == 0 and "my run" in done.stdout and "warning" not in done.stderr, done.stderr
 
 
+@pytest.mark.slow
 def test_its_exception_keeps_its_traceback_in_the_command(tmp_path):
     with start(tmp_path, "--set", "network=own_training:Broken", "--workers", "1") as process:
         said = process.communicate()[1]

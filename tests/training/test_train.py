@@ -85,6 +85,7 @@ def test_a_run_is_measured_on_other_rules_than_it_trains_on(network, tmp_path):
     assert model_of(str(run)).trained_for == [(1, sg.Rules())]
 
 
+@pytest.mark.slow
 def test_a_run_goes_on_and_saves_when_nobody_reads_its_output(tmp_path):
     files.write_yaml(tmp_path / "config.yaml", tiny().to_dict())
     command = [sys.executable, "-m", "silvergold_app", "train", "config.yaml", "--out", "run"]

@@ -83,14 +83,14 @@ class PlaneEncoder(nn.Module):
         self.goal_to_cells, self.game_to_cells = nn.Linear(width, width), nn.Linear(2 * width, width)
 
     def forward(self, observations: Tensor | np.ndarray) -> Encoding:
-        planes = read_observations(observations).to(self.around.device).flatten(2)
+        planes = read_observations(observations).to(self.around.device).flatten(2).clamp_min(0)
         seats, shared = planes[:, : -v0.PLANES_SHARED].unflatten(1, (-1, v0.PLANES_PER_SEAT)), planes[:, -1].long()
         tables, cards = seats[:, :, v0.SEAT_COUNTS].long(), shared.narrow(1, v0.SLOT_CARD, SLOTS)
 
         # A goal is known by its number and by how much of it is left, so the order of the goals means nothing.
         starts = v0.NUMBER, v0.PROGRESS, v0.GOAL_CARD
         number, progress, goal_cards = (functional.pad(tables.narrow(2, at, MAX_GOALS), (1, 0)) for at in starts)
-        sizes = torch.stack([number, number - progress], dim=-1)
+        sizes, goal_cards = torch.stack([number, number - progress], dim=-1), goal_cards.clamp_max(MAX_SHAPES)
         kinds = sizes[..., 0].clamp_max(COUNTS - 1) * COUNTS + sizes[..., 1].clamp(0, COUNTS - 1)
         goals = self.goal(kinds[:, 0]) + self.goal_counts(sizes[:, 0] / 5) + self.goal_card(goal_cards[:, 0])
 
@@ -105,7 +105,8 @@ class PlaneEncoder(nn.Module):
         game = game + (rivals * seated).sum(dim=1) + self.hand(cards[:, 1:]).sum(dim=1) + self.deck(deck)
 
         # A free cell is known by the pattern around it, however that is turned or mirrored, and by its goal.
-        island = functional.pad(seats[:, 0, v0.FREE] + 2 * seats[:, 0, v0.COVERED], (0, 1)).long()
+        drawing = seats[:, 0, : v0.SEAT_COUNTS].clamp_max(1)
+        island = functional.pad(torch.maximum(drawing[:, v0.FREE], 2 * drawing[:, v0.COVERED]), (0, 1)).long()
         free = true_places(island == 1)
         games = free // PLACES
         places = free - games * PLACES
@@ -113,7 +114,7 @@ class PlaneEncoder(nn.Module):
         near, digits = pick(island, around), torch.arange(len(DIAMOND), device=planes.device)
         cells = self.ring(pick(self.ring_classes, (near[:, : len(RING)] * 3 ** digits[: len(RING)]).sum(dim=1)))
         cells = cells + self.diamond(pick(self.diamond_classes, ((near & 1) * 2**digits).sum(dim=1)))
-        symbols = seats[:, 0].narrow(1, v0.GOAL, MAX_GOALS) * (1 + digits[:MAX_GOALS, None]).to(planes.dtype)
+        symbols = drawing.narrow(1, v0.GOAL, MAX_GOALS) * (1 + digits[:MAX_GOALS, None]).to(planes.dtype)
         goal_of_cell = games * GOALS + pick(symbols.amax(dim=1), games * CELLS + places)
         by_goal = self.goal_to_cells(goals) + self.game_to_cells(game)[:, None]
         cells = cells + rows(by_goal.flatten(0, 1), goal_of_cell)

@@ -92,6 +92,7 @@ def test_a_second_call_redoes_nothing_and_another_seed_runs_alone(tmp_path, log)
         ({}, {"tasks": [Task("short", steps=2048, deals=10, reward="outcome")]}),
     ],
 )
+@pytest.mark.slow
 def test_a_changed_config_is_not_mistaken_for_a_finished_one(tmp_path, log, settings, change):
     benchmark(tmp_path, fixed(log=log.path))
     benchmark(tmp_path, fixed(log=log.path, **settings), **change)

@@ -111,6 +111,7 @@ def test_double_dqn_lets_the_online_network_pick_a_legal_move_and_the_target_net
     ("algorithm", "settings", "least"),
     [("ppo", {}, 0.2), ("a2c", {"learning_rate": 1e-3}, 0.2), ("dqn", {"target_every": 256}, 0)],
 )
+@pytest.mark.slow
 def test_an_algorithm_with_the_placement_head_learns_in_a_short_run(algorithm, settings, least):
     trial = Trial(Task("short", deals=20), 2**14, seed=0)
     agent = getattr(algorithms, algorithm)(trial, **settings)

@@ -31,6 +31,7 @@ def fill_the_disk_after(monkeypatch, writes):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="one process cannot send Ctrl-C to another there")
+@pytest.mark.slow
 def test_a_run_that_is_killed_and_interrupted_ends_with_the_same_weights_bit_for_bit(tmp_path):
     config = tiny(steps=12_800, opponent="pool", checkpoint_seconds=0, **{"evaluation.every": 4000})
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config.to_dict()))
@@ -161,6 +162,7 @@ def test_a_stored_run_of_format_1_opens_and_resumes(stored, tmp_path):
     assert steps_saved(run) == 80
 
 
+@pytest.mark.slow
 def test_a_bare_resume_names_the_run_and_its_modules_before_it_imports_them(tmp_path):
     train(tiny(network="own_training:Network"), run := tmp_path / "runs" / "theirs", quiet=True)
     for path in (run / "config.yaml", run / "checkpoint.safetensors"):
@@ -171,6 +173,7 @@ def test_a_bare_resume_names_the_run_and_its_modules_before_it_imports_them(tmp_
     assert said.index(f"The config of {Path('runs/theirs')} imports says_a_word_:Network.") < said.index("hi\n")
 
 
+@pytest.mark.slow
 def test_a_run_with_very_many_islands_of_its_own_reads_its_config_back(tmp_path):
     rules = {"islands": [sg.Game(1, seed=seed).to_dict()["players"][0]["island"] for seed in range(12_000)]}
     folder = RunFolder(tmp_path)

@@ -70,6 +70,7 @@ def test_no_worker_outlives_the_lead(number, tmp_path):
     assert ("Stopped and saved" in said) == (number == signal.SIGINT)
 
 
+@pytest.mark.slow
 def test_two_torchrun_nodes_train_as_two_local_workers_do_and_one_writes(through, tmp_path):
     folders = [tmp_path / "node-0", tmp_path / "node-1"]
     for folder in folders:

@@ -41,6 +41,7 @@ addEventListener("redraw", async ({ detail }) => {
   await show(scrollY);
   if (detail.byKey) screen.querySelector(".language").focus({ preventScroll: true });
 });
-addEventListener("scroll", () => (place.scrolled = scrollY));
+// A scroll is reported a frame late, and a reload may come first.
+for (const type of ["scroll", "pagehide"]) addEventListener(type, () => (place.scrolled = scrollY));
 setLanguage();
 show(place.scrolled);
