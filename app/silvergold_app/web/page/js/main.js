@@ -42,6 +42,6 @@ addEventListener("redraw", async ({ detail }) => {
   if (detail.byKey) screen.querySelector(".language").focus({ preventScroll: true });
 });
 // A scroll is reported a frame late, and a reload may come first.
-for (const type of ["scroll", "pagehide"]) addEventListener(type, () => (place.scrolled = scrollY));
+for (const type of ["scroll", "beforeunload"]) addEventListener(type, () => (place.scrolled = scrollY));
 setLanguage();
 show(place.scrolled);
