@@ -1,7 +1,8 @@
-# The planes alone, with a larger network and larger batches, for one GPU of 16 GB or more.
-steps: 100_000_000
+# The planes alone, with a larger network and larger batches, in about six minutes on an H100. It takes 5 GB there.
+steps: 22_000_000
 device: cuda
-checkpoint_seconds: 60
+precision: float32      # so small a network waits for Python, and bfloat16 gains nothing
+checkpoint_seconds: 45
 network:
   kind: island
   width: 96
@@ -9,17 +10,17 @@ network:
 reward:
   score: 0.015
 ppo:
-  games: 2048
+  games: 4096
   moves: 24
-  minibatch: 2048
-  learning_rate: 1.5e-3
+  minibatch: 4096
+  learning_rate: 2e-3
   schedule: stable-decay
   gae_lambda: 0.7
   prune: 0.01
   alternatives: 32
-  entropy: 0.05
+  entropy: 0.04
   value_weight: 1.0
 evaluation:
-  every: 10_000_000
-  games: 2000
+  every: 4_000_000
+  games: 4000
   opponents: heuristic

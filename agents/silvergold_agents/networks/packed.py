@@ -1,4 +1,4 @@
-"""Looking up and summing rows by index, each in the form that torch runs fastest on a CPU."""
+"""Looking up and summing rows by index, each in the form that torch runs fastest."""
 
 import torch
 from torch import Tensor, nn
@@ -26,8 +26,11 @@ def rows(table: Tensor, indices: Tensor) -> Tensor:
 
 
 def sum_rows(table: Tensor, indices: Tensor) -> Tensor:
-    """`table[indices].sum(dim=1)`. `embedding_bag` has a slow gradient, and exports as a loop."""
-    if table.requires_grad or torch.compiler.is_compiling():
+    """`table[indices].sum(dim=1)`. `embedding_bag` exports as a loop, and has a slow gradient on a CPU.
+
+    On a GPU it is the other way round: the gradient of `gather` queues up at the row of zeros, which most indices name.
+    """
+    if (table.requires_grad and not table.is_cuda) or torch.compiler.is_compiling():
         return rows(table, indices).sum(dim=1)
     return functional.embedding_bag(indices, table, mode="sum")
 
