@@ -60,5 +60,5 @@ browser: $(VENV)/.dev
 	$(BIN)/python tests/support/chromium.py
 
 $(VENV)/.libraries: constraints.txt | $(VENV)/.dev
-	$(INSTALL) rliable tianshou torchrl
+	$(INSTALL) optuna rliable tianshou torchrl
 	touch $@

@@ -3,6 +3,7 @@
 
 players: 2              # 1 to 4. With a list here or under rules, one network learns every combination
 rules: standard         # a preset, a rules file, or the keys of one
+algorithm: ppo          # or alphazero. Each has its settings under its name
 steps: 1_600_000        # moves by the learner, in any seat; rounded up to whole rollouts
 seed: 0
 opponent: self          # self, pool, or any agent's name
@@ -46,6 +47,21 @@ ppo:
   entropy: 0.06         # (left out: 0.01)
   value_weight: 2.0
   max_grad_norm: 0.5
+
+alphazero:              # for algorithm: alphazero
+  games: 128
+  moves: 16
+  minibatch: 256
+  epochs: 2
+  learning_rate: 3e-3
+  schedule: stable-decay
+  simulations: 8        # for each move
+  considered: 8         # moves, sampled from the policy, that share those simulations
+  depth: 1              # the mover's turns in a simulation, before the network's value ends it
+  value_scale: 1.0      # how far the search's Q-values move the policy: the paper's c_scale
+  td_lambda: 0.5        # of the value's targets; at 1 they are the games' own returns
+  value_weight: 10.0
+  max_grad_norm: 1.0
 
 pool:                   # for opponent: pool
   size: 8               # past selves that are kept

@@ -223,3 +223,11 @@ def refuse_empty_masks(moves_in_each: np.ndarray | np.bool) -> None:
 def require_cpu(device: str, reason: str) -> None:
     if not fields.match(str(device), ("cpu", "auto")):
         raise ValueError(f"device must be cpu or auto, not {fields.quote(device)}: {reason}")
+
+
+def likeliest(logits: np.ndarray) -> np.ndarray:
+    """The first action of the highest logit in each row, where those that a mask forbids are minus infinity."""
+    actions = logits.argmax(axis=1)  # which is a NaN, if there is one
+    if not (logits[np.arange(len(actions)), actions] > -np.inf).all():
+        raise ValueError("the network gave a logit of NaN, or minus infinity for every allowed action")
+    return actions

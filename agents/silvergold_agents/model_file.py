@@ -4,7 +4,7 @@ import dataclasses
 import json
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import safetensors.numpy
@@ -22,6 +22,19 @@ _LENGTH_BYTES = 8
 _LONGEST_HEADER = 100_000_000  # safetensors' own limit
 
 GameSpec = tuple[int, Rules]  # a number of players, and their rules
+
+
+class Objective(NamedTuple):
+    """What a model's value predicts: so much for each point and for the outcome, discounted at each of its turns."""
+
+    score: float
+    outcome: float
+    gamma: float = 1.0
+
+    @classmethod
+    def read(cls, given: Any) -> Self:
+        table = fields.keyed(given, "objective", cls._fields, ("score", "outcome"))
+        return cls(**{key: fields.real_number(number, key) for key, number in table.items()})
 
 
 def write_tensors(path: files.PathLike, tensors: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> None:
@@ -101,6 +114,7 @@ class ModelFile:
     trained_for: Sequence[GameSpec]
     name: str = "the model"
     network: str | None = None  # as the user has named it now; never read from the file
+    objective: Objective | None = None  # unknown for a reward of the user's own
 
     @property
     def observation(self) -> int:
@@ -120,6 +134,7 @@ class ModelFile:
                 "features": record_for(self.kind, self.settings),
                 "settings": dict(self.settings),
                 "trained_for": [{"players": int(players), "rules": rules.to_dict()} for players, rules in games],
+                "objective": self.objective and self.objective._asdict(),
             }
         write_tensors(path, self.weights, header)
 
@@ -149,7 +164,8 @@ class ModelFile:
                 raise ValueError(f"it holds our own network, so leave out {network}")
             check_record(header.get("features"), kind, settings)
             _check_weights(kind, weights)
-        return cls(kind, weights, settings, games, str(location), network)
+            objective = None if header.get("objective") is None else Objective.read(header["objective"])
+        return cls(kind, weights, settings, games, str(location), network, objective)
 
 
 def _check_weights(kind: str, weights: Mapping[str, np.ndarray]) -> None:

@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 from silvergold_agents.interface import Agent, require_cpu
 from silvergold_agents.model_file import ModelFile, sb3_advice
 from silvergold_agents.references import REFERENCE, call_named, import_named
+from silvergold_agents.search_suffix import searchable, split_search
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.game.seeds import read_seed
 from silvergold_env.io import extras, fields, files
@@ -67,11 +68,12 @@ class _Trained:
 
     model: ModelFile
     device: str
+    simulations: int = 0
 
     def __call__(self, **options: Any) -> Agent:
         from silvergold_agents.players.trained import agent_of
 
-        return agent_of(self.model, device=self.device, **options)
+        return agent_of(self.model, device=self.device, simulations=self.simulations, **options)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -110,7 +112,7 @@ def _split_network(text: str, network: str | None) -> tuple[str, str | None]:
 
 def path_of(name: str) -> Path | None:
     """The file or folder that an agent's name stands for, unless it is a registered name."""
-    if fields.match(name, _registered()):
+    if fields.match(name := split_search(name)[0], _registered()):
         return None
     return _zip_of(name) or files.expanded(_split_network(name, None)[0])
 
@@ -143,7 +145,11 @@ def _find(name: str | os.PathLike[str], network: str | None) -> ModelFile | _Imp
 
 def resolve(name: str | os.PathLike[str], network: str | None = None, device: str = "cpu") -> Factory:
     """A picklable `factory(players=, rules=, seed=)`."""
-    if isinstance(found := _find(name, network), ModelFile):
+    name, simulations = split_search(name) if isinstance(name, str) else (name, 0)
+    found = _find(name, network)
+    if simulations:
+        return _Trained(searchable(found, name), device, simulations)
+    if isinstance(found, ModelFile):
         return _Trained(found, device)
     if isinstance(found, _Zipped):
         return dataclasses.replace(found, device=device)
@@ -170,7 +176,7 @@ def load(
 
     Args:
         name: A registered name, a model file, a run folder, `module:factory`, or `sb3:PATH` for a Stable-Baselines3
-            zip, which is then unpickled.
+            zip, which is then unpickled. After a model's name, `+search` or `+search:SIMULATIONS` makes it search.
         players: The number of seats in its games.
         rules: The rules of its games: a preset's name, a YAML file, a mapping or a `Rules`.
         seed: The seed of its random choices, or None for a fresh one.

@@ -5,6 +5,7 @@ import importlib.util
 _MODULES = {
     "train": ("torch", "sb3_contrib", "tensorboard", "matplotlib"),
     "play": ("fastapi", "uvicorn", "platformdirs"),
+    "data": ("minari", "h5py"),
     "cluster": ("distributed",),
 }
 

@@ -70,6 +70,21 @@ def test_another_library_learns_through_its_own_wrapper(tmp_path, example, steps
     assert share_after_training(tmp_path, example, steps) > 0.55
 
 
+@pytest.mark.slow
+def test_behaviour_cloning_learns_from_a_recorded_dataset(tmp_path):
+    store = {"MINARI_DATASETS_PATH": str(tmp_path)}
+    python(tmp_path, "-m", "silvergold_app", "dataset", "heuristic", "--games=300", **store)
+    output = python(tmp_path, EXAMPLES / "behaviour_cloning.py", "silvergold/heuristic-v0", "--games=100", **store)
+    assert float(re.search(r"share against greedy: (\S+)", output)[1]) > 0.8
+
+
+@pytest.mark.slow
+def test_optuna_reports_the_best_of_the_runs_that_it_made(tmp_path):
+    output = python(tmp_path, EXAMPLES / "with_optuna.py", "--trials=2", "--scale=0.01", "--task=solo")
+    results = [json.loads(file.read_text())["outcome"]["result"] for file in tmp_path.glob("runs/optuna/runs/*")]
+    assert len(set(results)) == 2 and f"best result {max(results):.3f}," in output
+
+
 def test_the_example_agent_ranks_between_greedy_and_heuristic(tmp_path):
     output = python(tmp_path, EXAMPLES / "own_agent.py", "--games", 20)
     shares = {name: float(share) for name, share in re.findall(r"(\w+) +share (\S+)", output)}

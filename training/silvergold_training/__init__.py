@@ -1,4 +1,4 @@
-"""PPO self-play for Silver & Gold."""
+"""Self-play training for Silver & Gold."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

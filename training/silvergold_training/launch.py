@@ -9,7 +9,6 @@ from typing import Any
 from silvergold_agents.networks.loading import weights_of
 from silvergold_agents.registry import model_of
 from silvergold_env.io import fields, files
-from silvergold_training.ppo.trainer import PPOTrainer
 from silvergold_training.run.config import AUTO, POOL, SELF, Config, ConfigLike
 from silvergold_training.run.display import Display
 from silvergold_training.run.evaluation import Evaluator
@@ -20,7 +19,9 @@ from silvergold_training.run.processes import count_workers, is_under_torchrun, 
 from silvergold_training.run.progress import Callback
 from silvergold_training.run.recorder import Recorder
 from silvergold_training.run.torch_state import own_torch_state
+from silvergold_training.run.trainer import Trainer
 from silvergold_training.run.workers import WorkerLost, Workers
+from silvergold_training.trainers import trainer_of
 from silvergold_training.worker import follow, send_start
 
 _FREE_TO_CHANGE = ("device", "threads", "checkpoint_seconds", "workers", "precision")
@@ -35,7 +36,7 @@ def train(
     quiet: bool = False,
     callback: Callback | None = None,
 ) -> Path:
-    """Train with PPO. Ctrl-C saves a checkpoint and then raises `KeyboardInterrupt`.
+    """Train with the config's algorithm. Ctrl-C saves a checkpoint and then raises `KeyboardInterrupt`.
 
     Args:
         config: A `Config`, a mapping, a shipped config's name or a YAML file's path. By default it is `default`, or
@@ -86,7 +87,7 @@ def launch(
         stack.enter_context(own_torch_state(config.threads, choose_device(config, workers)))
 
         # What can be refused comes before a folder is touched.
-        trainer, evaluator = PPOTrainer(config, workers), Evaluator(config, workers)
+        trainer, evaluator = trainer_of(config, workers), Evaluator(config, workers)
         if resumed and earlier:
             _restore(trainer, arrays, earlier, resumed.checkpoint)
         elif config.start_from is not None:
@@ -96,7 +97,7 @@ def launch(
         send_start(trainer, arrays or weights_of(trainer.learner.network), earlier.get("learner"))
         first_results = None if earlier else evaluator(trainer.learner)
 
-        folder = resumed or RunFolder.choose(out, resume)
+        folder = resumed or RunFolder.choose(out, resume, config.algorithm)
         _refuse_to_replace_a_needed_model(config, folder)
         stack.enter_context(folder.locked())
         if not resume:
@@ -165,7 +166,7 @@ def _count_workers(config: Config, earlier: Mapping[str, Any], is_a_command: boo
     return count
 
 
-def _restore(trainer: PPOTrainer, arrays: Mapping[str, Any], earlier: Mapping[str, Any], checkpoint: Path) -> None:
+def _restore(trainer: Trainer, arrays: Mapping[str, Any], earlier: Mapping[str, Any], checkpoint: Path) -> None:
     try:
         _check_same(trainer.config, Config.from_dict(earlier["config"]), checkpoint)
         with fields.within(checkpoint):
@@ -182,7 +183,7 @@ def _refuse_to_replace_a_needed_model(config: Config, folder: RunFolder) -> None
         raise ValueError(f"the run would replace the model in {folder.path} that it needs: choose another --out")
 
 
-def _opening_line(trainer: PPOTrainer, folder: RunFolder) -> str:
+def _opening_line(trainer: Trainer, folder: RunFolder) -> str:
     learner, count = trainer.learner, trainer.workers.count
     means = f"{count} worker{'s' * (count > 1)} on {learner.device.type}{' in bfloat16' * learner.in_bfloat16}"
     return (

@@ -14,17 +14,18 @@ import safetensors.numpy
 
 from silvergold_agents.networks.loading import set_weights
 from silvergold_agents.references import users_traceback
-from silvergold_training.ppo.trainer import PPOTrainer
 from silvergold_training.run.config import Config
 from silvergold_training.run.evaluation import Evaluator
 from silvergold_training.run.learner import choose_device
 from silvergold_training.run.loop import run_to_the_end
 from silvergold_training.run.processes import fastest_gradient_group, meet_locally
 from silvergold_training.run.torch_state import own_torch_state
+from silvergold_training.run.trainer import Trainer
 from silvergold_training.run.workers import WorkerLost, Workers
+from silvergold_training.trainers import trainer_of
 
 
-def send_start(trainer: PPOTrainer, arrays: Mapping[str, np.ndarray], resumed: Mapping[str, Any] | None) -> None:
+def send_start(trainer: Trainer, arrays: Mapping[str, np.ndarray], resumed: Mapping[str, Any] | None) -> None:
     """The lead's side of `follow`: the config, and a new run's weights or a resumed one's whole state."""
     if trainer.workers.count > 1:
         trainer.workers.broadcast(json.dumps({"config": trainer.config.to_dict(), "resumed": resumed}).encode())
@@ -36,7 +37,7 @@ def follow(workers: Workers) -> None:
     start, arrays = json.loads(workers.broadcast()), safetensors.numpy.load(workers.broadcast())
     config = Config.from_dict(start["config"])
     with own_torch_state(config.threads, choose_device(config, workers)):
-        trainer, evaluator = PPOTrainer(config, workers), Evaluator(config, workers)
+        trainer, evaluator = trainer_of(config, workers), Evaluator(config, workers)
         if start["resumed"] is None:
             set_weights(trainer.learner.network, arrays)
         else:
@@ -45,7 +46,7 @@ def follow(workers: Workers) -> None:
         run_to_the_end(trainer, evaluator, evaluator(trainer.learner) if start["resumed"] is None else None, None)
 
 
-def _choose_gradient_group(trainer: PPOTrainer) -> None:
+def _choose_gradient_group(trainer: Trainer) -> None:
     group = fastest_gradient_group(trainer.workers, trainer.learner.device)
     trainer.workers = dataclasses.replace(trainer.workers, gradient_group=group)
 

@@ -190,7 +190,11 @@ class PlacementHead(nn.Module):
         vectors = (0.4 * vectors + rows(by_slot.flatten(0, 1), slots)).relu()
         vectors = vectors + self.move(vectors).relu()
         with torch.autocast(cards.device.type, enabled=False):  # PPO's ratios need more digits than bfloat16 has
-            return 4 * self.logit(vectors.float())[:, 0], self.value(encoding.game.float())[:, 0]
+            return 4 * self.logit(vectors.float())[:, 0], self.value_of(encoding)
+
+    def value_of(self, encoding: Encoding) -> Tensor:
+        with torch.autocast(encoding.game.device.type, enabled=False):
+            return self.value(encoding.game.float())[:, 0]
 
 
 class IslandNetwork(nn.Module):

@@ -1,5 +1,8 @@
 """Asking any network, ours or a user's, for its policy."""
 
+import contextlib
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -38,6 +41,11 @@ def score_moves(network: nn.Module, observations: Tensor | np.ndarray, masks: Te
     )
 
 
+def is_prunable(network: nn.Module) -> bool:
+    """Whether a move's logit does not depend on which other moves are allowed."""
+    return bool(getattr(network, "prunable", type(network) is PlacementNetwork))
+
+
 def _is_unchanged(network: IslandNetwork) -> bool:
     """Whether `forward` is still the head's scores spread over all actions. The trunk may be anyone's."""
     return type(network).forward is IslandNetwork.forward and type(network.head).forward is PlacementHead.forward
@@ -62,16 +70,30 @@ def with_empty_seats(observations: np.ndarray, players: int) -> np.ndarray:
 
 
 class Logits:
-    """A network as `PolicyAgent` wants it. `players` is the number of seats that it was built to see."""
+    """A network as agents want it. `players` is the number of seats that it was built to see."""
 
     def __init__(self, network: nn.Module, players: int = 1) -> None:
         self.network, self._players = network, players
 
     def __call__(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        with self._playing() as network:
+            scores = score_moves(network, with_empty_seats(observations, self._players), masks)
+        return scores.all_logits(-torch.inf).float().cpu().numpy()
+
+    def values(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        planes = with_empty_seats(observations, self._players)
+        with self._playing() as network:
+            if isinstance(network, IslandNetwork) and _is_unchanged(network):  # its value needs no move scored
+                values = network.head.value_of(network.trunk(network.encoder(planes)))
+            else:
+                values = score_moves(network, planes, masks).values()
+        return values.float().cpu().numpy()
+
+    @contextlib.contextmanager
+    def _playing(self) -> Iterator[nn.Module]:
         was_training = self.network.training
         try:
             with torch.no_grad():
-                scores = score_moves(self.network.eval(), with_empty_seats(observations, self._players), masks)
+                yield self.network.eval()
         finally:
             self.network.train(was_training)
-        return scores.all_logits(-torch.inf).float().cpu().numpy()

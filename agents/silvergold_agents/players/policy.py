@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from silvergold_agents.interface import likeliest
 from silvergold_agents.outcomes import OUTCOMES, add_outcome
 from silvergold_agents.search.determinization import determinize_all
 from silvergold_agents.search.lookahead import LookaheadAgent, Turn
@@ -21,14 +22,6 @@ _PLAYOUTS_FOR_A_CHANCE = 128
 def _add_outcomes(games: np.ndarray, outcomes: np.ndarray) -> None:
     for index in range(len(games)):
         add_outcome(games[index], widened(0), outcomes[index])
-
-
-def likeliest(logits: np.ndarray) -> np.ndarray:
-    """The first action of the highest logit in each row, where those that a mask forbids are minus infinity."""
-    actions = logits.argmax(axis=1)  # which is a NaN, if there is one
-    if not (logits[np.arange(len(actions)), actions] > -np.inf).all():
-        raise ValueError("the network gave a logit of NaN, or minus infinity for every allowed action")
-    return actions
 
 
 class PolicyAgent(LookaheadAgent):

@@ -14,8 +14,7 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import get_device
 from stable_baselines3.common.vec_env import VecNormalize
 
-from silvergold_agents.interface import reader_for, refuse_empty_masks
-from silvergold_agents.players.policy import likeliest
+from silvergold_agents.interface import likeliest, reader_for, refuse_empty_masks
 from silvergold_agents.references import users_code
 from silvergold_env.engine.bits import CELLS
 from silvergold_env.engine.observation.versions import LAYOUTS, OBSERVATION_SHAPES

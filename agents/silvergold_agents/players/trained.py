@@ -12,6 +12,7 @@ from silvergold_agents.model_file import ModelFile
 from silvergold_agents.networks import afterstate, placement_numpy
 from silvergold_agents.players.master import MasterAgent
 from silvergold_agents.players.policy import PolicyAgent
+from silvergold_agents.players.searching import SearchingAgent
 from silvergold_agents.search.lookahead import LookaheadAgent
 from silvergold_env.engine.observation.versions import OBSERVATION_SHAPES
 from silvergold_env.engine.state import GOAL_RULES, HAND_RULES
@@ -22,12 +23,17 @@ _warned_of: set[tuple[str, int, Hashable]] = set()
 
 
 def agent_of(
-    model: ModelFile, players: int = 2, rules: RulesLike = "standard", seed: int | None = 0, device: str = "cpu"
+    model: ModelFile,
+    players: int = 2,
+    rules: RulesLike = "standard",
+    seed: int | None = 0,
+    device: str = "cpu",
+    simulations: int = 0,
 ) -> Agent:
-    """The model's agent. It warns, once, of a game that the model was not trained for."""
+    """The model's agent, which searches if it has simulations. It warns, once, of a game it was not trained for."""
     rules = Rules.load(rules)
     with fields.within(model.name):
-        agent = _build(model, players, rules, seed, device)
+        agent = _build(model, players, rules, seed, device, simulations)
     if not any(players == trained and _play_alike(rules, known) for trained, known in model.trained_for):
         _warn_once(model.name, players, rules, f"{rules.preset or 'these'} rules")
     agent.on_rules = _Watch(
@@ -67,14 +73,19 @@ def _warn_once(name: str, players: int, rules: Hashable, in_words: str) -> None:
         warnings.warn(message, UntrainedRulesWarning, stacklevel=5)
 
 
-def _build(model: ModelFile, players: int, rules: Rules, seed: int | None, device: str) -> LookaheadAgent:
-    if model.kind in ("island", "own"):
+def _build(
+    model: ModelFile, players: int, rules: Rules, seed: int | None, device: str, simulations: int
+) -> LookaheadAgent:
+    if model.kind in ("island", "own") or simulations:
         if rules.version != model.observation:
             raise ValueError(f"it reads observation layout {model.observation}, and these rules have {rules.version}")
-        extras.require("train", f"a model of the kind {model.kind!r}", only="torch")
+        extras.require("train", "+search" if simulations else f"a model of the kind {model.kind!r}", only="torch")
         from silvergold_agents.networks.loading import logits_of
 
-        return PolicyAgent(logits_of(model, players, rules, device), rules, seed)
+        network = logits_of(model, players, rules, device)
+        if simulations and model.objective:
+            return SearchingAgent(network, model.objective, rules, seed, simulations)
+        return PolicyAgent(network, rules, seed)
     require_cpu(device, "it plays without torch")
     if model.kind == "afterstate":
         return MasterAgent(_weights_of_shapes(model, afterstate.WEIGHT_SHAPES), rules, seed)

@@ -36,7 +36,7 @@ def train(
         str | None, typer.Option(metavar="N", help="Processes to train in.", show_default="as many as help")
     ] = None,
 ) -> None:
-    """Train an agent with PPO self-play."""
+    """Train an agent by self-play, with PPO or Gumbel AlphaZero."""
     extras.require("train", "silvergold train")
     from silvergold_training.run.config import Config, read_assignments
     from silvergold_training.run.folder import RunFolder

@@ -15,7 +15,7 @@ import silvergold_agents
 import silvergold_env as sg
 from silvergold_agents.arena import play_deals
 from silvergold_training.benchmark import TASKS, Task, Trial, Unsupported, algorithms, evaluate, run_benchmark
-from silvergold_training.benchmark.dqn import DoubleDQN, PlacementQPolicy
+from silvergold_training.benchmark.dqn import DoubleDQN, QPolicy
 from silvergold_training.benchmark.measure import measure
 
 # For each task: a digest of its definition, and the margins that its scale calls 0 and 1.
@@ -96,7 +96,7 @@ def test_a_curve_has_a_point_at_each_eighth_of_the_budget():
 
 def test_double_dqn_lets_the_online_network_pick_a_legal_move_and_the_target_network_value_it():
     env = Trial(TASKS["vs-greedy-v0"], 1000, 0).env(4)
-    model = DoubleDQN(PlacementQPolicy, env, buffer_size=16, gamma=0.5, seed=0, device="cpu")
+    model = DoubleDQN(QPolicy, env, buffer_size=16, gamma=0.5, seed=0, device="cpu")
     model.q_net_target.network.load_state_dict(type(model.q_net.network)().state_dict())
     planes, masks = torch.from_numpy(env.reset()), env.action_masks()
     online, target = (net.network(planes, masks)[0] for net in (model.q_net, model.q_net_target))

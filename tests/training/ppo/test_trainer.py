@@ -75,7 +75,7 @@ def test_pruning_keeps_the_move_played_and_its_probability_among_those_kept(netw
         for weights in trainer.learner.network.parameters():
             torch.nn.init.normal_(weights, std=0.2)
         rollout = trainer.rollout
-        rollout.collect(trainer.games, trainer._policy, config.ppo)
+        rollout.collect(trainer.games, trainer.policy, config.ppo)
     scores = score_moves(trainer.learner.network, rollout.observations[-1], rollout.masks[-1])
     torch.testing.assert_close(scores.evaluate(rollout.actions[-1])[1], rollout.log_probs[-1], atol=1e-3, rtol=0)
     legal = torch.tensor(trainer.games.groups[0].batch.masks).bool()

@@ -1,8 +1,10 @@
 """The shipped algorithms. Each is a function `(trial, **settings)` that returns its final agent.
 
+`network` is `placement`, which reads hand-made features, `island`, or `module:Class`.
 `device` is where the network learns, as in a training config: cpu, cuda or mps. The games stay on the CPU.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -16,12 +18,13 @@ from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from silvergold_agents import Agent
 from silvergold_agents.networks.scoring import Logits
 from silvergold_agents.players.policy import PolicyAgent
-from silvergold_training.benchmark.dqn import DoubleDQN, PlacementQPolicy
+from silvergold_training.benchmark.dqn import DoubleDQN, QPolicy
 from silvergold_training.benchmark.trial import Trial
-from silvergold_training.ppo.trainer import PPOTrainer
 from silvergold_training.run.config import Config
 from silvergold_training.run.learner import choose_device
+from silvergold_training.run.workers import ALONE
 from silvergold_training.sb3.policies import PlacementPolicy
+from silvergold_training.trainers import trainer_of
 
 GAMES = 64  # played at once
 POINT = 1 / 30  # what a point of score is worth, so that returns are about as large as outcomes
@@ -46,11 +49,16 @@ class StockAgent:
         return self._model.predict(observations, action_masks=masks, deterministic=True)[0]
 
 
-class _SelfMaskingPolicy(PlacementPolicy):
-    """Stock A2C passes no masks, and our policy then works them out from the observation."""
+class _AnyNetworkPolicy(PlacementPolicy):
+    """Stock A2C passes `use_sde`, and no masks. Our policy then works them out from the observation."""
 
-    def __init__(self, *arguments: Any, use_sde: bool, **options: Any) -> None:
+    def __init__(self, *arguments: Any, kind: str, use_sde: bool = False, **options: Any) -> None:
+        self._kind = kind
         super().__init__(*arguments, **options)
+
+
+def _network_options(trial: Trial, network: str) -> dict[str, Any]:
+    return {"kind": Config(network=network).network_choice.kind, "rules": trial.task.rules}
 
 
 def _env(trial: Trial) -> VecEnv:
@@ -82,24 +90,38 @@ def _train(trial: Trial, model: BaseAlgorithm, agent: Agent) -> Agent:
     return agent
 
 
-def _likeliest(trial: Trial, network: Any) -> Agent:
+def _keep_and_play(trial: Trial, network: Any, name: str) -> Agent:
+    trial.keep(network, *((name, {}) if ":" in name else ()))
     return PolicyAgent(Logits(network), trial.task.test_rules)
 
 
 def _masked_ppo(
-    policy: Any, trial: Trial, learning_rate: float, gae_lambda: float, epochs: int, entropy: float, device: str
+    trial: Trial, network: str | None, learning_rate: float, gae_lambda: float, epochs: int, entropy: float, device: str
 ) -> MaskablePPO:
     return MaskablePPO(
-        policy,
+        "MlpPolicy" if network is None else _AnyNetworkPolicy,
         _env(trial),
         n_steps=_PPO_MOVES,
         batch_size=256,
         n_epochs=epochs,
         gae_lambda=gae_lambda,
         ent_coef=entropy,
-        policy_kwargs={"rules": trial.task.rules} if policy is PlacementPolicy else None,
+        policy_kwargs=None if network is None else _network_options(trial, network),
         **_common(trial, learning_rate, _PPO_MOVES, device),
     )
+
+
+def _with_our_trainer(trial: Trial, network: str, device: str, algorithm: str, settings: dict[str, Any]) -> Agent:
+    task = trial.task
+    game = {"players": task.players, "rules": task.rules, "opponent": task.opponent if task.players > 1 else "self"}
+    reward = {"score": POINT * (task.reward == "score"), "outcome": float(task.reward == "outcome")}
+    run = {"steps": trial.steps, "seed": trial.seed, "device": device, "network": network, "algorithm": algorithm}
+    trainer = trainer_of(Config.from_dict({**game, **run, "reward": reward, algorithm: settings}), ALONE)
+    trial.watch(agent := _keep_and_play(trial, trainer.learner.network, network))
+    while trainer.steps < trial.steps:
+        simulations = trainer.iterate().get("simulations", 0)  # for each step, and each is of one move
+        trial.count(made := trainer.steps - trial.used, round(simulations * made))
+    return agent
 
 
 def ppo(
@@ -109,26 +131,15 @@ def ppo(
     epochs: int = 2,
     entropy: float = 0.01,
     device: str = "cpu",
+    network: str = "placement",
 ) -> Agent:
-    """Stock `MaskablePPO` with the placement head; in self-play, the trainer's PPO with plain advantages."""
+    """Stock `MaskablePPO`; in self-play, the trainer's PPO with plain advantages."""
     if trial.task.is_self_play:
+        plain = {"games": GAMES, "moves": _PPO_MOVES, "luck": 1, "prune": 0, "value_weight": 0.5}
         settings = {"learning_rate": learning_rate, "gae_lambda": gae_lambda, "epochs": epochs, "entropy": entropy}
-        return _self_play_ppo(trial, settings, device)
-    model = _masked_ppo(PlacementPolicy, trial, learning_rate, gae_lambda, epochs, entropy, device)
-    return _train(trial, model, _likeliest(trial, model.policy.network))
-
-
-def _self_play_ppo(trial: Trial, settings: dict[str, Any], device: str) -> Agent:
-    task, plain = trial.task, {"games": GAMES, "moves": _PPO_MOVES, "luck": 1, "prune": 0, "value_weight": 0.5}
-    game = {"players": task.players, "rules": task.rules, "steps": trial.steps, "seed": trial.seed, "device": device}
-    reward = {"score": POINT * (task.reward == "score"), "outcome": float(task.reward == "outcome")}
-    trainer = PPOTrainer(Config.from_dict({**game, "reward": reward, "ppo": plain | settings}))
-    agent = trainer.learner.agent(task.test_rules)
-    trial.watch(agent)
-    while trainer.steps < trial.steps:
-        trainer.iterate()
-        trial.count(trainer.steps - trial.used)
-    return agent
+        return _with_our_trainer(trial, network, device, "ppo", plain | settings)
+    model = _masked_ppo(trial, network, learning_rate, gae_lambda, epochs, entropy, device)
+    return _train(trial, model, _keep_and_play(trial, model.policy.network, network))
 
 
 def mlp_ppo(
@@ -140,33 +151,44 @@ def mlp_ppo(
     device: str = "cpu",
 ) -> Agent:
     """Stock `MaskablePPO` with its own `MlpPolicy` on the flattened planes."""
-    model = _masked_ppo("MlpPolicy", trial, learning_rate, gae_lambda, epochs, entropy, device)
+    trial.keep(model := _masked_ppo(trial, None, learning_rate, gae_lambda, epochs, entropy, device))
     return _train(trial, model, StockAgent(model))
 
 
 def a2c(
-    trial: Trial, learning_rate: float = 3e-3, gae_lambda: float = 0.8, entropy: float = 0.01, device: str = "cpu"
+    trial: Trial,
+    learning_rate: float = 3e-3,
+    gae_lambda: float = 0.8,
+    entropy: float = 0.01,
+    device: str = "cpu",
+    network: str = "placement",
 ) -> Agent:
-    """Stock `A2C` with the placement head: one RMSprop step for each short rollout."""
+    """Stock `A2C`: one RMSprop step for each short rollout."""
     model = A2C(
-        _SelfMaskingPolicy,  # type: ignore[arg-type]
+        _AnyNetworkPolicy,  # type: ignore[arg-type]
         _env(trial),
         n_steps=_A2C_MOVES,
         gae_lambda=gae_lambda,
         ent_coef=entropy,
         normalize_advantage=True,
-        policy_kwargs={"rules": trial.task.rules},
+        policy_kwargs=_network_options(trial, network),
         **_common(trial, learning_rate, _A2C_MOVES, device),
     )
-    return _train(trial, model, _likeliest(trial, model.policy.network))
+    return _train(trial, model, _keep_and_play(trial, model.policy.network, network))
 
 
 def dqn(
-    trial: Trial, learning_rate: float = 1e-2, n_steps: int = 3, target_every: int = 2048, device: str = "cpu"
+    trial: Trial,
+    learning_rate: float = 1e-2,
+    n_steps: int = 3,
+    target_every: int = 2048,
+    device: str = "cpu",
+    network: str = "placement",
 ) -> Agent:
-    """Double DQN whose action values come from the placement head."""
+    """Double DQN whose action values are the network's logits."""
+    adam = {"optimizer_kwargs": {"betas": (0.9, 0.99), "fused": True}}
     model = DoubleDQN(
-        PlacementQPolicy,
+        QPolicy,
         _env(trial),
         buffer_size=min(trial.steps, 2**16),
         learning_starts=min(trial.steps // 4, 2048),
@@ -176,7 +198,25 @@ def dqn(
         target_update_interval=target_every,
         exploration_fraction=0.1,
         exploration_final_eps=0.02,
-        policy_kwargs={"rules": trial.task.rules, "optimizer_kwargs": {"betas": (0.9, 0.99), "fused": True}},
+        policy_kwargs={**_network_options(trial, network), "players": trial.task.players, **adam},
         **_common(trial, learning_rate, _DQN_MOVES, device),
     )
-    return _train(trial, model, _likeliest(trial, model.q_net.network))
+    return _train(trial, model, _keep_and_play(trial, model.q_net.network, network))
+
+
+def alphazero(
+    trial: Trial,
+    learning_rate: float = 3e-3,
+    simulations: int = 8,
+    epochs: int = 2,
+    device: str = "cpu",
+    network: str = "island",
+) -> Agent:
+    """Gumbel AlphaZero, as `silvergold train` has it. Its final agent is the network alone, with no search."""
+    settings = {"learning_rate": learning_rate, "simulations": simulations, "epochs": epochs, "schedule": "linear"}
+    return _with_our_trainer(trial, network, device, "alphazero", settings)
+
+
+planes_ppo = functools.partial(ppo, network="island", learning_rate=3e-3)
+planes_a2c = functools.partial(a2c, network="island", learning_rate=1e-3)
+planes_dqn = functools.partial(dqn, network="island", learning_rate=3e-3)

@@ -12,7 +12,7 @@ from silvergold_env import PRESETS
 from silvergold_env.io import fields, files
 from silvergold_training.benchmark.resolution import reference_of
 from silvergold_training.benchmark.tasks import TASKS, Task, read_task
-from silvergold_training.settings import Checked, find_config, one_of, real, setting, several, whole
+from silvergold_training.settings import Checked, find_config, one_of, optional, real, setting, several, whole
 
 FORMAT = 1
 ROLLOUT = 2048  # a scaled budget is a multiple of this, so that usual rollouts end on it
@@ -50,7 +50,7 @@ def _entry(value: Any, key: str) -> AlgorithmEntry:
 
 
 def _entries(value: Any, key: str) -> tuple[AlgorithmEntry, ...]:
-    entries = several(_entry)(value, key)
+    entries = several(_entry, least=0)(value, key)
     _distinct((entry.label for entry in entries), f"{key} (tell them apart with name)")
     return entries
 
@@ -96,6 +96,7 @@ class BenchmarkConfig(Checked):
         seeds: How many, counting from 0; or a list of them.
         scale: Multiplies each task's budget of steps.
         purpose: The deals that measure the final models: `report`, or `tuning` while you choose settings.
+        baselines: `published` sets our published runs beside these, with no training.
     """
 
     algorithms: tuple[AlgorithmEntry, ...] = setting(("ppo", "a2c", "dqn", "mlp-ppo"), _entries)
@@ -103,6 +104,12 @@ class BenchmarkConfig(Checked):
     seeds: tuple[int, ...] = setting(5, _seeds)
     scale: float = setting(1.0, real(0.001, 10_000))
     purpose: str = setting("report", one_of("report", "tuning"))
+    baselines: str | None = setting(None, optional(one_of("published")))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.algorithms and self.baselines is None:
+            raise ValueError("algorithms must have at least 1 entry, unless baselines is published")
 
     def budget(self, task: Task) -> int:
         """The steps of one run."""

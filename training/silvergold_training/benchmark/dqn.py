@@ -7,40 +7,52 @@ import torch
 from stable_baselines3 import DQN
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.dqn.policies import DQNPolicy
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from silvergold_agents.features.masks import masks_of
-from silvergold_agents.networks.placement import PlacementNetwork
+from silvergold_agents.networks.loading import build_network
+from silvergold_agents.networks.move_scores import MoveScores
+from silvergold_agents.networks.scoring import is_prunable, score_moves
 from silvergold_env import ACTIONS
-from silvergold_env.game.rules import RulesLike
+from silvergold_env.game.rules import Rules, RulesLike
 
 
-class PlacementQ(BasePolicy):
-    """The placement head's logit for a move, read as that move's value."""
+class LogitsAsQ(BasePolicy):
+    """A network's logit for a move, read as that move's value."""
 
-    def __init__(self, observation_space: Any, action_space: Any, rules: RulesLike) -> None:
+    def __init__(self, observation_space: Any, action_space: Any, network: nn.Module, rules: Rules) -> None:
         super().__init__(observation_space, action_space)
-        self.network = PlacementNetwork(rules)
+        self.network, self.rules = network, rules
+
+    def _score_legal_moves(self, observations: Tensor) -> MoveScores:
+        planes = observations.to(torch.int8).cpu().numpy()
+        return score_moves(self.network, planes, masks_of(planes, self.rules))
 
     def forward(self, observations: Tensor, actions: Tensor) -> Tensor:
         """The value of one action in each game. Allowing only that one spares the network all the others."""
+        if not is_prunable(self.network):
+            scores = self._score_legal_moves(observations)
+            return scores.logits[scores.find(actions)]
         only = np.zeros((len(actions), ACTIONS), np.int8)
         only[np.arange(len(actions)), actions.cpu().numpy()] = 1
-        return self.network.score_moves(observations, only).logits
+        return score_moves(self.network, observations, only).logits
 
     def _predict(self, observation: Any, deterministic: bool = True) -> Tensor:
-        scores = self.network.score_moves(observation)
+        scores = self._score_legal_moves(observation)
         return scores.actions[scores.best(scores.logits)]
 
 
-class PlacementQPolicy(DQNPolicy):
-    def __init__(self, *arguments: Any, rules: RulesLike = "standard", **options: Any) -> None:
-        self._rules = rules
+class QPolicy(DQNPolicy):
+    def __init__(
+        self, *arguments: Any, kind: str = "placement", players: int = 2, rules: RulesLike = "standard", **options: Any
+    ) -> None:
+        self._kind, self._players, self._rules = kind, players, Rules.load(rules)
         super().__init__(*arguments, **options)
 
     def make_q_net(self) -> Any:
-        return PlacementQ(self.observation_space, self.action_space, self._rules)
+        network = build_network(self._kind, {}, self._players, self._rules)
+        return LogitsAsQ(self.observation_space, self.action_space, network, self._rules)
 
 
 class DoubleDQN(DQN):
@@ -51,7 +63,7 @@ class DoubleDQN(DQN):
         chance = 1.0 if self.num_timesteps < learning_starts else self.exploration_rate
         exploring = torch.rand(n_envs).numpy() < chance
         if exploring.any():
-            legal = masks_of(observations[exploring], cast(PlacementQ, self.q_net).network.rules)
+            legal = masks_of(observations[exploring], cast(LogitsAsQ, self.q_net).rules)
             actions[exploring] = torch.multinomial(torch.from_numpy(legal).float(), 1)[:, 0].numpy()
         return actions, actions
 

@@ -29,6 +29,7 @@ STYLE: Any = {
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _MARKERS = "os^DvP"
 _COLUMNS = 4
+_INCHES_A_LETTER = 0.075
 
 
 class Drawing(NamedTuple):
@@ -49,7 +50,9 @@ def _style(results: Results, label: str) -> dict[str, Any]:
 
 def _legend(figure: Figure, results: Results, labels: Sequence[str]) -> None:
     lines = [Line2D([], [], **_style(results, label)) for label in labels]
-    figure.legend(lines, labels, loc="outside lower center", ncols=min(len(labels), _COLUMNS))
+    headings = [results.heading(label) for label in labels]
+    fitting = int(figure.get_figwidth() / (0.7 + _INCHES_A_LETTER * max(map(len, headings))))
+    figure.legend(lines, headings, loc="outside lower center", ncols=max(min(len(labels), fitting), 1))
 
 
 def _band(axes: Axes, along: np.ndarray, estimates: Any, style: Mapping[str, Any], **line: Any) -> None:
@@ -79,6 +82,11 @@ def _curves(results: Results, clock: str) -> Figure:
                 _band(axes, along.mean(axis=0), means, _style(results, label))
         for level in (0, 1):
             axes.axhline(level, color="0.4", linestyle=":", linewidth=1)
+        lines = {"optimum": 1.0} if task.exact else {}
+        for place_in_row, (name, level) in enumerate({**results.agents.get(task.name, {}), **lines}.items()):
+            axes.axhline(level, color="0.4", linestyle=":", linewidth=1)
+            beside = {"xycoords": axes.get_yaxis_transform(), "xytext": (0, 1.5), "textcoords": "offset points"}
+            axes.annotate(name, (0.98 - 0.3 * (place_in_row % 2), level), ha="right", size=7, color="0.3", **beside)
         axes.set(title=task.name, xlabel=clock, ylabel="" if place % columns else _scale(results))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.xaxis.set_major_locator(MaxNLocator(5))
@@ -123,7 +131,8 @@ def _metrics(results: Results) -> Figure:
 
 
 def _intervals(rows: Sequence[tuple[str, Estimate, Mapping[str, Any]]], meaning: str, level: float) -> Figure:
-    figure = Figure(figsize=(6.5, 0.9 + 0.36 * len(rows)))
+    width = max(6.5, 4 + _INCHES_A_LETTER * max(len(name) for name, *_ in rows))
+    figure = Figure(figsize=(width, 0.9 + 0.36 * len(rows)))
     axes = figure.add_subplot()
     for place, (_, (value, low, high), style) in enumerate(rows):
         axes.hlines(place, low, high, color=style["color"], linewidth=8, alpha=0.35)
@@ -148,7 +157,10 @@ def _profiles(results: Results, pooled: Mapping[str, np.ndarray]) -> Figure:
 
 
 def _improvements(results: Results) -> Figure:
-    rows = [(" over ".join(pair), chance, _style(results, pair[0])) for pair, chance in results.improvements().items()]
+    rows = [
+        (" over ".join(map(results.heading, pair)), chance, _style(results, pair[0]))
+        for pair, chance in results.improvements().items()
+    ]
     figure = _intervals(rows, "probability of improvement", 0.5)
     figure.axes[0].set_xlim(-0.03, 1.03)
     return figure
@@ -162,7 +174,10 @@ def drawings(results: Results) -> Iterator[Drawing]:
         caption = "The same curves by seconds of training on one thread."
         yield Drawing("curves-by-seconds", caption, _curves(results, "seconds"))
     if pooled := results.pooled():
-        rows = [(label, mean, _style(results, label)) for label, mean in results.interquartile_means().items()]
+        rows = [
+            (results.heading(label), mean, _style(results, label))
+            for label, mean in results.interquartile_means().items()
+        ]
         caption = "The interquartile mean: the mean of the middle half of an algorithm's runs."
         yield Drawing(
             "interquartile-mean", caption, _intervals(rows, f"interquartile mean of the {_scale(results)}", 1)

@@ -60,7 +60,7 @@ class Job:
         return hashlib.sha256(json.dumps(self.to_dict(), sort_keys=True).encode()).hexdigest()[:20]
 
     def run(self) -> dict[str, Any]:
-        """The run's outcome, as JSON holds it. Whatever the algorithm raises is an outcome too."""
+        """The run's outcome, as JSON holds it but for its `model`. Whatever the algorithm raises is an outcome too."""
         try:
             with _one_at_a_time:
                 learn = self.algorithm.load()  # first, since an import takes time and may draw on the generators
@@ -86,6 +86,7 @@ class Job:
         figures: dict[str, Any] = {name: getattr(final, name).value for name in ("result", "margin", "share")}
         if final.regret is not None:
             figures |= {"regret": final.regret.value, "regret_by_move": list(final.regret_by_move)}
-        spent = {"steps": trial.used, "seconds": curve[-1]["seconds"]}
+        spent = {"steps": trial.used, "simulated_steps": trial.simulated, "seconds": curve[-1]["seconds"]}
         logged = {"curve": curve, "metrics": trial._metrics.points()}
-        return {"status": FINISHED, **spent, **figures, **logged}
+        kept = {"model": trial._kept.saved(self.task), "features": trial._kept.reads_features} if trial._kept else {}
+        return {"status": FINISHED, **spent, **figures, **logged, **kept}

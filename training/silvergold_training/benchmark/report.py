@@ -106,8 +106,11 @@ def _page(results: Results, summary: report_tables.Rows, algorithms: Mapping[str
         ),
         _section("Score margin (alone: the score)", report_tables.by_task(results, "margin")),
         _section("Seconds of training", report_tables.by_task(results, "seconds")),
+        _section("Simulated steps", report_tables.by_task(results, "simulated_steps"))
+        if any(run.simulated_steps for run in results.runs)
+        else "",
         _section("Tasks", [["task", "steps", "deals"], *budgets]),
-        _section("Algorithms", [["algorithm", "function", "settings"], *settings]),
+        _section("Algorithms", [["algorithm", "function", "settings"], *settings]) if settings else "",
         _section("Machines", [["machine", "versions"], *sorted(machines)]),
         "</html>",
     ]

@@ -14,7 +14,9 @@ from silvergold_training.benchmark.results import Results
 Rows = Sequence[Sequence[str]]
 
 _RUN_COLUMNS = ("algorithm", "task", "seed", "status", "result", "margin", "share", "steps", "seconds", "message")
+_LATER_COLUMNS = ("regret", "simulated_steps", "features", "model")
 _WITH_INTERVAL = ("result", "regret")
+_COUNTS = ("seconds", "steps", "simulated_steps")
 _FIGURE = re.compile(r"-?\d+\.\d+")
 _LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
     letter: f"\\text{name}{{}}"
@@ -32,29 +34,32 @@ def _shown(estimate: Estimate, digits: int = 2) -> str:
 def _cell(results: Results, label: str, task: str, figure: str) -> str:
     runs, failed = results.cell(label, task), len(results.cell(label, task, FAILED))
     if not runs:
-        return FAILED if failed else SKIPPED
+        return FAILED if failed else SKIPPED if results.cell(label, task, SKIPPED) else "not run"
     mean = statistics.mean_over_seeds([getattr(run, figure) for run in runs])
-    text = _shown(mean) if figure in _WITH_INTERVAL else format(mean.value, ",.0f" if figure == "seconds" else ".2f")
+    text = _shown(mean) if figure in _WITH_INTERVAL else format(mean.value, ",.0f" if figure in _COUNTS else ".2f")
     return f"{text} ({failed} failed)" if failed else text
 
 
 def by_task(results: Results, figure: str) -> list[list[str]]:
     """A heading, then a row for each algorithm with its mean over the seeds on each task."""
     tasks = [task.name for task in results.config.tasks if task.exact or figure != "regret"]
-    rows = [[label, *(_cell(results, label, task, figure) for task in tasks)] for label in results.labels]
+    rows = [
+        [results.heading(label), *(_cell(results, label, task, figure) for task in tasks)] for label in results.labels
+    ]
     return [["algorithm", *tasks], *rows]
 
 
 def summary(results: Results) -> Rows:
     heading, *rows = by_task(results, "result")
     pooled = {"IQM": results.interquartile_means(), "rliable's IQM": results.rliable_interquartile_means()}
-    for row in rows:
-        row += [_shown(means[row[0]]) if row[0] in means else "incomplete" for means in pooled.values()]
+    for label, row in zip(results.labels, rows, strict=True):
+        row += [_shown(means[label]) if label in means else "incomplete" for means in pooled.values()]
     return [[*heading, *pooled], *rows]
 
 
 def improvements(results: Results) -> Rows:
-    return [["algorithm", "over", "probability"], *([*pair, _shown(p)] for pair, p in results.improvements().items())]
+    rows = [[*map(results.heading, pair), _shown(chance)] for pair, chance in results.improvements().items()]
+    return [["algorithm", "over", "probability"], *rows]
 
 
 def notes(results: Results) -> list[str]:
@@ -72,6 +77,12 @@ def notes(results: Results) -> list[str]:
     if exact := [task.name for task in config.tasks if task.exact]:
         lines.append(f"On {', '.join(exact)}, the result 1 is perfect play and not the heuristic.")
     lines += [f"The best of the sweep over {name} is: {best}." for name, best in results.best_of_sweeps().items()]
+    if results.agents:
+        lines.append("The published runs' seconds are those of another machine, which report.html names.")
+    for label in results.labels:
+        if planned := [run for run in results.runs if run.algorithm == label and run.simulated_steps]:
+            each = sum(run.simulated_steps for run in planned) / max(sum(run.steps or 0 for run in planned), 1)
+            lines.append(f"For each real step, {label} also made {each:.1f} simulated ones, which no budget counts.")
     if left_out := [task.name for task in config.tasks if task.name not in results.common_tasks]:
         lines.append(f"Left out of the pooled figures, because an algorithm skipped it: {', '.join(left_out)}.")
     if results.failed:
@@ -117,10 +128,10 @@ def as_csv(results: Results) -> str:
 
     text, names = io.StringIO(), results.metric_names
     table = csv.writer(text, lineterminator="\n")
-    table.writerow([*_RUN_COLUMNS, "scale", "purpose", "regret", *(f"last {name}" for name in names)])
+    table.writerow([*_RUN_COLUMNS, "scale", "purpose", *_LATER_COLUMNS, *(f"last {name}" for name in names)])
     for run in results.runs:
         row = [*(getattr(run, column) for column in _RUN_COLUMNS), results.config.scale, results.config.purpose]
-        row += [run.regret]
+        row += [getattr(run, column) for column in _LATER_COLUMNS]
         row += [run.metrics[name][-1]["value"] if name in run.metrics else None for name in names]
         table.writerow(map(written, row))
     return text.getvalue()

@@ -17,7 +17,7 @@ from silvergold_training.settings import guessed
 ENTRY_POINT_GROUP = "silvergold.algorithms"
 _OURS = {
     name: f"silvergold_training.benchmark.algorithms:{name.replace('-', '_')}"
-    for name in ("ppo", "a2c", "dqn", "mlp-ppo")
+    for name in ("planes-ppo", "planes-a2c", "planes-dqn", "alphazero", "ppo", "a2c", "dqn", "mlp-ppo")
 }
 
 

@@ -31,6 +31,9 @@ class Result:
         seconds: Of training, without start-up and evaluations.
         curve: Points with `steps`, `seconds` and `result`, on tuning deals.
         metrics: For each name given to `Trial.log`, points with `steps` and `value`.
+        simulated_steps: The learner's moves in a planner's simulations.
+        model: The final model's name as an agent, if the algorithm kept one.
+        features: Whether that model reads our hand-made features.
     """
 
     algorithm: str
@@ -50,6 +53,9 @@ class Result:
     metrics: Metrics = dataclasses.field(default_factory=dict)
     regret: float | None = None
     regret_by_move: Sequence[float] = ()
+    simulated_steps: int = 0
+    model: str | None = None
+    features: bool = False
 
     @classmethod
     def of(cls, algorithm: str, task: str, seed: int, outcome: Any) -> "Result":
@@ -65,27 +71,37 @@ class Result:
             if "regret" in given or "regret_by_move" in given:
                 for value in [given.get("regret"), *fields.sequence(given.get("regret_by_move"), "regret_by_move", 1)]:
                     fields.real_number(value, "regret")
+        fields.whole_number(given.get("simulated_steps", 0), "simulated_steps")
+        fields.label(given.get("model") or "none", "model", 4096)
         check_stored_metrics(given.get("metrics", {}))
         return cls(algorithm, task, seed, **given)
 
 
 @dataclasses.dataclass(frozen=True)
 class Results:
-    """Every run of a config, in the order of its algorithms, tasks and seeds.
+    """Every run of a config, in the order of its algorithms, tasks and seeds, and then any published baselines.
 
     Attributes:
         config: With a row for each combination of a sweep.
         sweeps: For each row that had lists of values, the labels of the rows that it became.
+        agents: With published baselines, the results of the shipped agents on each task.
     """
 
     config: BenchmarkConfig
     runs: Sequence[Result]
     folder: Path
     sweeps: Mapping[str, Sequence[str]] = dataclasses.field(default_factory=dict)
+    agents: Mapping[str, Mapping[str, float]] = dataclasses.field(default_factory=dict)
 
     @property
     def labels(self) -> list[str]:
-        return [entry.label for entry in self.config.algorithms]
+        own = [entry.label for entry in self.config.algorithms]
+        return list(dict.fromkeys([*own, *(run.algorithm for run in self.runs)]))
+
+    def heading(self, label: str) -> str:
+        """A label as tables and figures show it, so that the two tracks are never confused."""
+        reads_features = any(run.features for run in self.runs if run.algorithm == label)
+        return f"{label} (hand-made features)" if reads_features else label
 
     @property
     def failed(self) -> list[Result]:
@@ -109,10 +125,12 @@ class Results:
     def pooled(self) -> dict[str, np.ndarray]:
         """Results (seeds, common tasks) of each algorithm that finished all those runs."""
         cells = {label: [self.cell(label, task) for task in self.common_tasks] for label in self.labels}
+        seeds = {label: {run.seed for run in self.runs if run.algorithm == label} for label in self.labels}
+        seeds |= {entry.label: set(self.config.seeds) for entry in self.config.algorithms}
         return {
             label: np.array([[run.result for run in runs] for runs in row], float).T
             for label, row in cells.items()
-            if row and all(len(runs) == len(self.config.seeds) for runs in row)
+            if row and all(len(runs) == len(seeds[label]) for runs in row)
         }
 
     def interquartile_means(self) -> dict[str, Estimate]:

@@ -1,6 +1,7 @@
 """From a config to a report. Finished runs are kept, each under a digest of all that decides it."""
 
 import contextlib
+import dataclasses
 import itertools
 import json
 import logging
@@ -14,6 +15,8 @@ from silvergold_agents.arena.workers import read_workers, run_jobs
 from silvergold_env.io import extras, fields, files
 from silvergold_training.benchmark.config import BenchmarkConfig, BenchmarkLike
 from silvergold_training.benchmark.job import FAILED, Job
+from silvergold_training.benchmark.kept_model import PLACE
+from silvergold_training.benchmark.published import published_for
 from silvergold_training.benchmark.resolution import Algorithm, reference_of
 from silvergold_training.benchmark.results import Result, Results
 from silvergold_training.benchmark.source_digest import check_ours_unchanged
@@ -40,6 +43,19 @@ def _kept_outcome(path: Path) -> Any:
         fields.format_number(stored.get("format"), RUN_FORMAT)
         Result.of("", "", 0, stored.get("outcome"))
     return stored["outcome"]
+
+
+def _keep_model(outcome: dict[str, Any], stem: Path) -> None:
+    """Write the model that a worker sent, and leave its name in the outcome."""
+    if model := outcome.get("model"):
+        stem.parent.mkdir(exist_ok=True)
+        files.write_atomically(stem.with_suffix(model.suffix), model.data)
+        outcome["model"] = model.agent
+
+
+def _result(run: Run, outcome: Any, model_stem: Path) -> Result:
+    result = Result.of(*run, outcome)
+    return dataclasses.replace(result, model=result.model and result.model.replace(PLACE, str(model_stem), 1))
 
 
 def default_folder(config: BenchmarkLike) -> Path:
@@ -123,12 +139,14 @@ def run_benchmark(
     folder = default_folder(config) if out is None else files.expanded(out)
     config, workers = BenchmarkConfig.load(config), read_workers(workers, scheduler)
     config, sweeps = expand_sweeps(config)
+    published = published_for(config)
     jobs = _jobs_of(config) if shard is None else _shard_of(_jobs_of(config), shard)
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file, and a benchmark needs a folder")
     (folder / "runs").mkdir(parents=True, exist_ok=True)
     paths = {run: folder / "runs" / f"{job.key}.json" for run, job in jobs.items()}
-    done = {run: Result.of(*run, kept) for run, path in paths.items() if (kept := _kept_outcome(path))}
+    stems = {run: folder / "models" / job.key for run, job in jobs.items()}
+    done = {run: _result(run, kept, stems[run]) for run, path in paths.items() if (kept := _kept_outcome(path))}
     waiting = [run for run in jobs if run not in done]
     _say_what_is_stale([jobs[run] for run in waiting], folder / "runs")
 
@@ -139,7 +157,8 @@ def run_benchmark(
         with contextlib.closing(outcomes):
             for index, outcome in outcomes:
                 run = waiting[index]
-                done[run] = Result.of(*run, outcome)
+                _keep_model(outcome, stems[run])
+                done[run] = _result(run, outcome, stems[run])
                 if done[run].status != FAILED and jobs[run].algorithm.code:
                     files.write_json(paths[run], {"format": RUN_FORMAT, "job": jobs[run].to_dict(), "outcome": outcome})
                 if progress is not None:
@@ -147,9 +166,10 @@ def run_benchmark(
 
     labels, tasks = [entry.label for entry in config.algorithms], [task.name for task in config.tasks]
     runs = [done[run] for run in itertools.product(labels, tasks, config.seeds) if run in done]
-    results = Results(config, runs, folder, sweeps)
-    if shard is None:
-        from silvergold_training.benchmark.report import write_report
+    if shard is not None:
+        return Results(config, runs, folder, sweeps)
+    from silvergold_training.benchmark.report import write_report
 
-        write_report(results, {label: vars(job.algorithm) for (label, _, _), job in jobs.items()})
+    results = Results(config, [*runs, *published.runs], folder, sweeps, published.agents)
+    write_report(results, {label: vars(job.algorithm) for (label, _, _), job in jobs.items()})
     return results

@@ -20,7 +20,10 @@ _PACKAGES = {
 # Every other file of ours counts. Redoing a run needlessly costs time, but reusing a stale one gives a wrong result.
 _ONLY_SHOW_RESULTS = (
     "silvergold_env/render/",
-    *(f"silvergold_training/benchmark/{name}.py" for name in ("figures", "report", "report_tables", "statistics")),
+    *(
+        f"silvergold_training/benchmark/{name}.py"
+        for name in ("figures", "published", "report", "report_tables", "statistics")
+    ),
 )
 _INSTALLED = ("site-packages", "dist-packages")
 

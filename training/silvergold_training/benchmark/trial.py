@@ -1,11 +1,13 @@
 """What an algorithm is given: a task, a budget and a seed. It counts the steps and takes the learning curve."""
 
-from typing import TYPE_CHECKING, SupportsFloat
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, SupportsFloat
 
 from silvergold_agents import Agent
 from silvergold_env.game.seeds import derive_seed
 from silvergold_env.io import fields
 from silvergold_training.benchmark.clock import Stopwatch
+from silvergold_training.benchmark.kept_model import ModelToKeep
 from silvergold_training.benchmark.measure import measure
 from silvergold_training.benchmark.metrics import MetricLog
 from silvergold_training.benchmark.tasks import Task
@@ -30,11 +32,13 @@ class Trial:
         steps: The budget, in moves by the learner.
         seed: The run's seed. Python's, NumPy's and torch's global generators are seeded with it already.
         used: The steps made so far.
+        simulated: The learner's moves in a planner's simulations so far. They are reported, and have no budget.
     """
 
     def __init__(self, task: Task, steps: int, seed: int) -> None:
         self.task, self.steps, self.seed = task, steps, seed
-        self.used = 0
+        self.used = self.simulated = 0
+        self._kept: ModelToKeep | None = None
         self._curve: list[dict[str, float]] = []
         self._watched: Agent | None = None
         self._clock, self._metrics = Stopwatch(), MetricLog(steps)
@@ -56,8 +60,16 @@ class Trial:
         if not self._curve:
             self._add_point(agent)
 
-    def count(self, steps: int) -> None:
-        """Report steps that were made in games of your own, built from `task.options`."""
+    def keep(self, model: Any, network: str | None = None, settings: Mapping[str, Any] | None = None) -> None:
+        """Name the model to save when the run ends: a torch network, or a Stable-Baselines3 model.
+
+        A network of your own is opened again as `network(players=, rules=, **settings)`, by default of its own class.
+        """
+        self._kept = ModelToKeep(model, network, settings)
+
+    def count(self, steps: int, simulated: int = 0) -> None:
+        """Report steps that were made in games of your own, built from `task.options`, and those of simulations."""
+        self.simulated += fields.whole_number(simulated, "simulated")
         self.used += fields.whole_number(steps, "steps")
         if self.used > self.steps * _SLACK:
             raise ValueError(f"it made {self.used:,} steps, which is over 5% more than the budget of {self.steps:,}")

@@ -1,12 +1,12 @@
 """Learning from a rollout."""
 
 import torch
-from torch import nn
 
 from silvergold_training.ppo.advantages import advantages_and_returns
 from silvergold_training.ppo.loss import Minibatch, ppo_loss
 from silvergold_training.ppo.rollout import Policy, Rollout
 from silvergold_training.run.config import PPO
+from silvergold_training.run.trainer import descend
 from silvergold_training.run.workers import Workers
 
 
@@ -25,18 +25,13 @@ def update(
     targets = (torch.as_tensor(array, device=rollout.actions.device) for array in (advantages, returns))
     moves = [column.flatten(0, 1) for column in (*played, *targets)]
 
-    parameters = [each for group in optimiser.param_groups for each in group["params"] if each.requires_grad]
-    device, logged = parameters[0].device, []
+    device, logged = optimiser.param_groups[0]["params"][0].device, []
     for _ in range(ppo.epochs):
         for rows in torch.randperm(returns.size).to(rollout.actions.device).tensor_split(ppo.minibatches):
             observations, masks, *numbers = (column.index_select(0, rows) for column in moves)
             batch = Minibatch(observations, masks, *(column.to(device) for column in numbers))
             loss, figures = ppo_loss(policy(batch.observations, batch.masks), batch, ppo)
-            optimiser.zero_grad()
-            loss.backward()
-            workers.average_gradients(parameters)
-            nn.utils.clip_grad_norm_(parameters, ppo.max_grad_norm, foreach=device.type != "mps")
-            optimiser.step()
+            descend(loss, optimiser, ppo.max_grad_norm, workers)
             logged.append(torch.stack(list(figures.values())).detach())
 
     means = dict(zip(figures, torch.stack(logged).mean(dim=0).tolist(), strict=True))

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 from silvergold_agents.features.placement_settings import PlacementSettings
-from silvergold_agents.model_file import GameSpec
+from silvergold_agents.model_file import GameSpec, Objective
 from silvergold_agents.references import REFERENCE
+from silvergold_agents.search_suffix import split_search
 from silvergold_env.engine.state import MAX_PLAYERS
 from silvergold_env.game.rules import PRESETS, Rules
 from silvergold_env.game.seeds import read_seed
@@ -34,8 +35,9 @@ FORMAT = 1
 SELF, POOL = "self", "pool"
 AUTO = "auto"
 DEVICES = (AUTO, "cpu", "cuda", "mps")
+_SCHEDULES = ("linear", "stable-decay", "constant")
 _MAX_GAMES = 8192  # a checkpoint holds them all as JSON
-_MAX_ROLLOUT = 2**21  # moves; each takes about 4 KB
+_MAX_ROLLOUT = {"ppo": 2**21, "alphazero": 2**19}  # moves; each takes about 4 KB, or 12 with a policy
 
 
 def _rules(value: Any, key: str) -> Rules:
@@ -87,14 +89,25 @@ class Reward(Checked):
     function: str | None = setting(None, optional(text))
 
 
+class _Batches(Checked):
+    games: int
+    moves: int
+    minibatch: int
+
+    @property
+    def minibatches(self) -> int:
+        """How many an epoch has."""
+        return max(self.games * self.moves // self.minibatch, 1)
+
+
 @dataclasses.dataclass(frozen=True)
-class PPO(Checked):
+class PPO(_Batches):
     games: int = setting(256, whole(1, _MAX_GAMES))
     moves: int = setting(32, whole(MAX_PLAYERS + 1))  # a seat needs two turns in a rollout to learn from one
     minibatch: int = setting(256, whole(2))
     epochs: int = setting(1, whole(1))
     learning_rate: float = setting(3e-3, real(0))
-    schedule: str = setting("linear", one_of("linear", "stable-decay", "constant"))
+    schedule: str = setting("linear", one_of(*_SCHEDULES))
     gamma: float = setting(1.0, real(0, 1))
     gae_lambda: float = setting(0.6, real(0, 1))
     luck: float = setting(0.25, real(0, 1))
@@ -105,10 +118,22 @@ class PPO(Checked):
     max_grad_norm: float = setting(0.5, real(0))
     alternatives: int = setting(0, whole(0))
 
-    @property
-    def minibatches(self) -> int:
-        """How many an epoch has."""
-        return max(self.games * self.moves // self.minibatch, 1)
+
+@dataclasses.dataclass(frozen=True)
+class AlphaZero(_Batches):
+    games: int = setting(128, whole(1, _MAX_GAMES))
+    moves: int = setting(16, whole(MAX_PLAYERS + 1, 256))
+    minibatch: int = setting(256, whole(2))
+    epochs: int = setting(2, whole(1))
+    learning_rate: float = setting(3e-3, real(0))
+    schedule: str = setting("stable-decay", one_of(*_SCHEDULES))
+    simulations: int = setting(8, whole(2, 100_000))
+    considered: int = setting(8, whole(2, 256))
+    depth: int = setting(1, whole(1, 128))
+    value_scale: float = setting(1.0, real(0))
+    td_lambda: float = setting(0.5, real(0, 1))
+    value_weight: float = setting(10.0, real(0))
+    max_grad_norm: float = setting(1.0, real(0))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -146,6 +171,8 @@ class Config(Checked):
     evaluation: EvaluationSettings = setting(None, section(EvaluationSettings))
     workers: int | str = setting(AUTO, _workers)
     precision: str = setting(AUTO, one_of(AUTO, "float32", "bfloat16"))
+    algorithm: str = setting("ppo", one_of(*_MAX_ROLLOUT))
+    alphazero: AlphaZero = setting(None, section(AlphaZero))
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -157,18 +184,31 @@ class Config(Checked):
             raise ValueError("the placement network computes in float32: set precision to auto or float32")
         if any(rules.shapes != self.rules[0].shapes for rules in self.rules):
             raise ValueError("rules that are trained together must have the same shapes")
-        if self.ppo.games < len(self.tables):
-            raise ValueError(f"ppo: games must be at least {len(self.tables)}, one for each kind of game")
-        if self.ppo.games * self.ppo.moves > _MAX_ROLLOUT:
-            raise ValueError(f"ppo: games times moves must be at most {_MAX_ROLLOUT:,}, which takes about 8 GB")
+        if self.learning.games < len(self.tables):
+            raise ValueError(f"{self.algorithm}: games must be at least {len(self.tables)}, one for each kind of game")
+        if self.learning.games * self.learning.moves > (most := _MAX_ROLLOUT[self.algorithm]):
+            raise ValueError(f"{self.algorithm}: games times moves must be at most {most:,}, which takes about 8 GB")
+        if self.algorithm == "alphazero" and self.objective is None:
+            raise ValueError("alphazero's search pays reward.score and reward.outcome, and takes no reward.function")
         if isinstance(self.workers, int):
             self.check_workers(self.workers)
 
     def check_workers(self, workers: int) -> None:
         """Refuse so many that one would have no game, or fewer than two moves of a minibatch."""
-        moves_each = self.ppo.games // workers * self.ppo.moves
-        if moves_each < 2 * self.ppo.minibatches:
-            raise ValueError(f"{workers} workers share ppo.games and ppo.minibatch, which are too small for so many")
+        if self.learning.games // workers * self.learning.moves < 2 * self.learning.minibatches:
+            shared = f"{self.algorithm}.games and {self.algorithm}.minibatch"
+            raise ValueError(f"{workers} workers share {shared}, which are too small for so many")
+
+    @property
+    def learning(self) -> PPO | AlphaZero:
+        """The section of the `algorithm`."""
+        return self.ppo if self.algorithm == "ppo" else self.alphazero
+
+    @property
+    def objective(self) -> Objective | None:
+        """What the network's value learns to predict, unless the reward is the user's own."""
+        gamma = self.ppo.gamma if self.algorithm == "ppo" else 1.0
+        return None if self.reward.function else Objective(self.reward.score, self.reward.outcome, gamma)
 
     @property
     def network_choice(self) -> NetworkChoice:
@@ -187,7 +227,7 @@ class Config(Checked):
         """All that the config names of the user's own code."""
         agents = self.opponent, self.start_from, *self.evaluation.opponents
         named = (self.network_choice.kind, self.reward.function, *agents)
-        found = (re.search(rf"(?:^|@)({REFERENCE}|sb3:.+)$", name) for name in named if name)
+        found = (re.search(rf"(?:^|@)({REFERENCE}|sb3:.+)$", split_search(name)[0]) for name in named if name)
         return list(dict.fromkeys(match[1] for match in found if match))
 
     @property
@@ -233,7 +273,11 @@ class Config(Checked):
             if place is data["network"] and fields.match(key, ["kind"]) and value != self.network_choice.kind:
                 place.clear()  # they were the settings of another network
             place[fields.match(key, place) or key] = value
-        return self.from_dict(data)
+        config = self.from_dict(data)
+        for idle in _MAX_ROLLOUT.keys() - {config.algorithm}:
+            if getattr(config, idle) != getattr(self, idle):
+                raise ValueError(f"the settings under {idle} have no effect, since the algorithm is {config.algorithm}")
+        return config
 
 
 ConfigLike: TypeAlias = Config | Mapping[str, Any] | str | os.PathLike[str]

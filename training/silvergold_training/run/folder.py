@@ -38,26 +38,26 @@ class RunFolder:
         self.tensorboard = self.path / "tensorboard"
 
     @classmethod
-    def choose(cls, out: files.PathLike | None, resume: bool) -> "RunFolder":
+    def choose(cls, out: files.PathLike | None, resume: bool, algorithm: str = "ppo") -> "RunFolder":
         """The folder that the user named; else a new one in `runs`, or to resume, the newest there."""
         if out is not None:
             return cls(out)
         if not resume:
-            return cls._claim_unused()
+            return cls._claim_unused(algorithm)
         runs = [config.parent for config in RUNS.glob("*/config.yaml")]
         if not runs:
             raise ValueError(f"there is no run to resume in {RUNS}: name its folder with --out")
         return cls(max(runs, key=lambda run: run.stat().st_mtime))
 
     @classmethod
-    def _claim_unused(cls) -> "RunFolder":
+    def _claim_unused(cls, algorithm: str) -> "RunFolder":
         """Making the folder claims it, so that runs that start together get one each."""
         number = 0
         while True:
             number += 1
             RUNS.mkdir(exist_ok=True)
             with contextlib.suppress(FileExistsError):
-                (path := RUNS / f"ppo-{number}").mkdir()
+                (path := RUNS / f"{algorithm}-{number}").mkdir()
                 return cls(path)
 
     def holds(self, name: str | None) -> bool:

@@ -69,10 +69,10 @@ class TrainingGames:
         self._places: list[tuple[int, np.ndarray]] = []  # of each group: its kind of game, and its games among those
         self._rows: list[slice] = []
         listed = Counter(config.tables)
-        ends = np.cumsum(list(listed.values())) * config.ppo.games // listed.total()
+        ends = np.cumsum(list(listed.values())) * config.learning.games // listed.total()
         opposed = {SELF: 0, POOL: config.pool.share}.get(config.opponent, 1)
         for kind, (numbers, (players, rules)) in enumerate(
-            zip(np.split(np.arange(config.ppo.games), ends[:-1]), listed, strict=True)
+            zip(np.split(np.arange(config.learning.games), ends[:-1]), listed, strict=True)
         ):
             if len(places := np.flatnonzero(numbers % workers == rank)):
                 seats = np.where(places < opposed * len(numbers), (places // workers + rank) % players, EVERY_SEAT)

@@ -1,5 +1,6 @@
 """The network in training, with its optimiser, its device and its precision."""
 
+import dataclasses
 from collections.abc import Mapping
 
 import numpy as np
@@ -71,7 +72,8 @@ class Learner:
 
     def model(self) -> ModelFile:
         trained_for = list(dict.fromkeys(self._config.tables))
-        return model_file(self.network, trained_for, self._choice.reference, self._choice.settings)
+        model = model_file(self.network, trained_for, self._choice.reference, self._choice.settings)
+        return dataclasses.replace(model, objective=self._config.objective)
 
     def state(self) -> Groups:
         moments = self.optimiser.state_dict()["state"]

@@ -4,29 +4,12 @@ import contextlib
 import signal
 import threading
 from collections.abc import Iterator
-from typing import Any, Protocol
+from typing import Any
 
-import numpy as np
-
-from silvergold_training.run.config import Config
 from silvergold_training.run.evaluation import Evaluator
 from silvergold_training.run.history import means
-from silvergold_training.run.learner import Learner
 from silvergold_training.run.recorder import Recorder
-from silvergold_training.run.workers import Workers
-
-
-class Trainer(Protocol):
-    """A learning algorithm, as one worker runs it."""
-
-    config: Config
-    workers: Workers
-    learner: Learner
-    steps: int
-
-    def iterate(self) -> dict[str, float]: ...
-
-    def state(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]: ...
+from silvergold_training.run.trainer import Trainer
 
 
 def run_to_the_end(
@@ -68,9 +51,8 @@ def run_to_the_end(
 
 def _refuse_broken_weights(trainer: Trainer) -> None:
     if not all(weights.isfinite().all() for weights in trainer.learner.network.parameters()):
-        raise ValueError(
-            f"the weights are not finite at {trainer.steps:,} steps: lower ppo.learning_rate, or check the rewards"
-        )
+        advice = f"lower {trainer.config.algorithm}.learning_rate, or check the rewards"
+        raise ValueError(f"the weights are not finite at {trainer.steps:,} steps: {advice}")
 
 
 @contextlib.contextmanager

@@ -47,7 +47,7 @@ def count_workers(config: Config, device: torch.device, before: int | None = Non
         return min(before, cores)
     if config.steps < _LEAST_STEPS:
         return 1
-    return max(min(cores, config.ppo.minibatch // _LEAST_MINIBATCH, config.ppo.games // _LEAST_GAMES), 1)
+    return max(min(cores, config.learning.minibatch // _LEAST_MINIBATCH, config.learning.games // _LEAST_GAMES), 1)
 
 
 def meet_locally(file: str, rank: int, count: int) -> None:

@@ -1,5 +1,7 @@
 """Our networks as policies for sb3-contrib's `MaskablePPO`."""
 
+import dataclasses
+from collections.abc import Mapping
 from typing import Any
 
 import torch
@@ -11,6 +13,7 @@ from torch import Tensor, nn
 
 from silvergold_agents.features.masks import masks_of
 from silvergold_agents.interface import read_masks, reader_for
+from silvergold_agents.model_file import Objective
 from silvergold_agents.networks.island import IslandNetwork
 from silvergold_agents.networks.loading import build_network, model_file
 from silvergold_agents.networks.move_scores import MoveScores
@@ -132,7 +135,13 @@ class PlacementPolicy(_AllowedMovesPolicy):
     _kind = "placement"
 
 
-def save_model(network: nn.Module, path: files.PathLike, players: int = 2, rules: RulesLike | None = None) -> None:
+def save_model(
+    network: nn.Module,
+    path: files.PathLike,
+    players: int = 2,
+    rules: RulesLike | None = None,
+    objective: Mapping[str, float] | None = None,
+) -> None:
     """Save a network as a model file, which `silvergold_agents.load` opens.
 
     Args:
@@ -140,8 +149,11 @@ def save_model(network: nn.Module, path: files.PathLike, players: int = 2, rules
         path: The file to write.
         players: The size of the games that it was trained on.
         rules: Their rules. By default they are those that our networks were built with, or else the standard ones.
+        objective: What its value predicts, which `+search` must know: so much for each point of `score` and for the
+            `outcome`, and perhaps the discount `gamma`.
     """
     inner = getattr(network, "_orig_mod", network)  # what `torch.compile` wrapped
     own = inner.rules if isinstance(inner, PlacementNetwork | IslandNetwork) else "standard"
     rules = Rules.load(own if rules is None else rules)
-    model_file(inner, [(rules.check_players(players), rules)]).save(path)
+    model = model_file(inner, [(rules.check_players(players), rules)])
+    dataclasses.replace(model, objective=None if objective is None else Objective.read(objective)).save(path)

@@ -1,0 +1,75 @@
+"""Published baselines, kept models, and the two tracks."""
+
+import csv
+import dataclasses
+import shutil
+
+import pytest
+
+from silvergold_env.io import files
+from silvergold_training.benchmark import TASKS, BenchmarkConfig, Task, Trial, evaluate, run_benchmark
+from silvergold_training.benchmark.published import FOLDER, published_for
+
+SHORT = Task("short", players=1, rules=TASKS["exact-small-v0"].rules, steps=2048, deals=20)
+
+
+def test_an_own_algorithm_stands_beside_the_published_runs_which_are_not_trained_again(tmp_path):
+    config = {"algorithms": "learners:fixed", "tasks": "exact-small", "seeds": 1, "baselines": "Published"}
+    results = run_benchmark(config, tmp_path)
+    stored = files.read_json(FOLDER / "exact-small-v0.json")["runs"]
+    assert len(list((tmp_path / "runs").iterdir())) == 1
+    assert [run.regret for run in results.runs[1:]] == [run["outcome"]["regret"] for run in stored]
+    assert list(results.interquartile_means()) == results.labels and "published planes-ppo" in results.labels
+    for file in ("table.md", "table.tex", "results.csv", "report.html"):
+        assert "published planes-ppo" in (tmp_path / file).read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", [path.stem for path in FOLDER.glob("*.json")])
+def test_a_published_algorithm_has_five_whole_runs_at_the_tasks_budget(name):
+    published = published_for(BenchmarkConfig([], name, baselines="published"))
+    for label in {run.algorithm for run in published.runs}:
+        runs = [run for run in published.runs if run.algorithm == label]
+        assert [(run.seed, run.steps, len(run.curve)) for run in runs] == [(n, TASKS[name].steps, 9) for n in range(5)]
+
+
+def test_the_published_line_of_an_agent_is_its_result():
+    stored = files.read_json(FOLDER / "exact-small-v0.json")["agents"]["heuristic-v0"]
+    assert evaluate("heuristic-v0", "exact-small-v0").result.value == pytest.approx(stored)
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"scale": 0.5}, "they had 262,144 steps"),
+        ({"purpose": "tuning"}, "measured on report deals"),
+        ({"algorithms": {"algorithm": "ppo", "epochs": [1, 2]}}, "measured on report deals"),
+        ({"tasks": SHORT}, "there are none for short, only for .*exact-small-v0"),
+        ({"tasks": dataclasses.replace(TASKS["exact-small-v0"], deals=10)}, "differs from the released task"),
+        ({"algorithms": {"algorithm": "ppo", "name": "published planes-ppo"}}, "give your row another name"),
+        ({"baselines": None}, "at least 1 entry"),
+    ],
+)
+def test_what_would_not_compare_is_refused_before_anything_is_written(changes, cause, tmp_path):
+    with pytest.raises(ValueError, match=cause):
+        run_benchmark({"algorithms": [], "tasks": "exact-small", "baselines": "published"} | changes, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_each_run_keeps_a_model_that_gives_its_result_and_tables_name_the_features(tmp_path):
+    own = {"name": "own", "algorithm": "dqn", "network": "own_training:Network"}
+    config = {"algorithms": ["planes-ppo", "planes-a2c", "planes-dqn", "alphazero", "a2c", "mlp-ppo", own]}
+    config |= {"tasks": SHORT, "seeds": 1}
+    assert not run_benchmark(config, tmp_path / "first", shard="1/1").failed
+    results = run_benchmark(config, shutil.move(tmp_path / "first", tmp_path / "moved"))
+    for run in results.runs:
+        assert evaluate(run.model, SHORT).result.value == pytest.approx(run.result, abs=1e-6), run.algorithm
+        assert (run.simulated_steps > run.steps) == (run.algorithm == "alphazero")
+    rows = list(csv.DictReader((results.folder / "results.csv").read_text().splitlines()))
+    assert [row["algorithm"] for row in rows if row["features"] == "True"] == ["a2c"]
+    table = (results.folder / "table.md").read_text()
+    assert table.count("hand-made features") == table.count("| a2c (hand-made features) |") == 1
+
+
+def test_only_a_network_or_a_model_can_be_kept():
+    with pytest.raises(ValueError, match="needs a torch network or a Stable-Baselines3 model"):
+        Trial(SHORT, 2048, 0).keep("weights")
