@@ -60,6 +60,7 @@ def _stock(has_our_policy: bool, snapshots: Snapshots, seed: int) -> None:
     """Stock `MaskablePPO` on one thread, for five minutes, against the opponent that measures it."""
     import torch
     from sb3_contrib import MaskablePPO
+    from stable_baselines3.common.logger import Logger
     from stable_baselines3.common.vec_env import VecNormalize
 
     from silvergold_env.sb3 import SilverGoldVecEnv
@@ -71,6 +72,7 @@ def _stock(has_our_policy: bool, snapshots: Snapshots, seed: int) -> None:
     settings: dict[str, Any] = {"n_steps": 32, "batch_size": 256, "gamma": 1.0, "gae_lambda": 0.7, "ent_coef": 0.03}
     policy, rate = (IslandPolicy, 2e-3) if has_our_policy else ("MlpPolicy", 3e-4)
     model = MaskablePPO(policy, envs, learning_rate=rate, n_epochs=1, seed=seed, device="cpu", **settings)
+    model.set_logger(Logger(None, []))  # else each call of `learn` makes a temporary folder
 
     def save(path: Path) -> str:
         model.save(path)
