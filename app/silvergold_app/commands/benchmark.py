@@ -22,7 +22,9 @@ SOME_RUNS_FAILED = 1
 
 
 def benchmark(
-    config: Annotated[str, typer.Argument(help="A YAML file, or smoke, standard, exact, full or tuning.")] = "smoke",
+    config: Annotated[
+        str, typer.Argument(help="A YAML file, or the name of a shipped one, such as smoke or main.")
+    ] = "smoke",
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="For the runs and the report.", show_default="runs/benchmark-CONFIG"),
@@ -81,7 +83,11 @@ def _evaluate(agent: str, config: "BenchmarkConfig") -> None:
     with contextlib.redirect_stdout(sys.stderr):
         measured = {task.name: evaluate(agent, task, config.purpose) for task in config.tasks}
     columns = ["result", "margin", "share", *(["regret"] if any(task.exact for task in config.tasks) else [])]
-    rows = [[task, *(_shown(getattr(figures, name)) for name in columns)] for task, figures in measured.items()]
+    rows = []
+    for task, figures in measured.items():
+        rows.append([task, *(_shown(getattr(figures, name)) for name in columns)])
+        blanks = [""] * (len(columns) - 1)
+        rows += [[f"{task}: {name}", _shown(result), *blanks] for name, result in figures.test_sets.items()]
     results_console().print(grid(["task", *columns], rows, names=1))
 
 

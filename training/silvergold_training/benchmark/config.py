@@ -65,6 +65,8 @@ def _with_rules_beside(data: Any, folder: Path) -> Any:
     """A task's rules file is looked for beside the config first, as in a training config."""
 
     def beside(key: Any, value: Any) -> Any:
+        if fields.match(key, ["test_sets"]) and isinstance(value, Mapping):
+            return {name: placed(test_set) for name, test_set in value.items()}
         names_rules = fields.match(key, ("rules", "test_rules")) and isinstance(value, str)
         is_there = names_rules and not fields.match(value, PRESETS) and os.path.isfile(folder / value)  # noqa: PTH113
         return folder / value if is_there else value

@@ -109,6 +109,24 @@ def _regrets(results: Results) -> Figure:
     return figure
 
 
+def _test_sets(results: Results) -> Figure:
+    pairs = [(task.name, name) for task in results.config.tasks for name in task.other_tests]
+    figure = Figure(figsize=(max(1.7 * len(pairs), 6), 3.4 + 0.3 * math.ceil(len(results.labels) / _COLUMNS)))
+    axes = figure.add_subplot()
+    for (place, (task, name)), (index, label) in itertools.product(enumerate(pairs), enumerate(results.labels)):
+        if runs := results.cell(label, task):
+            along, style = place + 0.7 * ((index + 0.5) / len(results.labels) - 0.5), _style(results, label)
+            main, other = [run.result or 0 for run in runs], [run.test_sets[name] for run in runs]
+            for shift, seeds, face in ((-0.03, other, "white"), (0.03, main, style["color"])):
+                value, low, high = statistics.mean_over_seeds(seeds)
+                axes.vlines(along + shift, low, high, color=style["color"], linewidth=1)
+                axes.plot(along + shift, value, **{**style, "markersize": 6}, markerfacecolor=face)
+    axes.set_xticks(range(len(pairs)), [f"{task}\nhollow: {name}" for task, name in pairs])
+    axes.set(ylabel=_scale(results), xlim=(-0.5, len(pairs) - 0.5))
+    _legend(figure, results, results.labels)
+    return figure
+
+
 def _metrics(results: Results) -> Figure:
     tasks, names = results.config.tasks, results.metric_names
     labels = list(dict.fromkeys(run.algorithm for run in results.runs if run.metrics))
@@ -190,5 +208,8 @@ def drawings(results: Results) -> Iterator[Drawing]:
     if any(run.regret_by_move for run in results.runs):
         caption = "Where in a game the points are lost: the mean regret of each move."
         yield Drawing("regret", caption, _regrets(results))
+    if any(run.test_sets for run in results.runs):
+        caption = "The result on each task's main test (filled) and on its further test sets (hollow)."
+        yield Drawing("test-sets", caption, _test_sets(results))
     if results.metric_names:
         yield Drawing("metrics", "What the algorithms logged, with a line for each seed.", _metrics(results))

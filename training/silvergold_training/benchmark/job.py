@@ -15,7 +15,7 @@ import numpy as np
 from silvergold_agents import Agent
 from silvergold_agents.references import describe_exception
 from silvergold_training.benchmark.clock import warm_up
-from silvergold_training.benchmark.measure import measure
+from silvergold_training.benchmark.measure import measure_in_full
 from silvergold_training.benchmark.resolution import Algorithm
 from silvergold_training.benchmark.tasks import Task
 from silvergold_training.benchmark.trial import Trial, Unsupported
@@ -82,10 +82,12 @@ class Job:
         with trial._clock.paused_by_numba():
             agent = learn(trial)
         curve = trial._finish(agent)
-        final = measure(agent, self.task, self.task.deals, self.purpose)
+        final = measure_in_full(agent, self.task, self.purpose)
         figures: dict[str, Any] = {name: getattr(final, name).value for name in ("result", "margin", "share")}
         if final.regret is not None:
             figures |= {"regret": final.regret.value, "regret_by_move": list(final.regret_by_move)}
+        if final.test_sets:
+            figures["test_sets"] = {name: result.value for name, result in final.test_sets.items()}
         spent = {"steps": trial.used, "simulated_steps": trial.simulated, "seconds": curve[-1]["seconds"]}
         logged = {"curve": curve, "metrics": trial._metrics.points()}
         kept = {"model": trial._kept.saved(self.task), "features": trial._kept.reads_features} if trial._kept else {}

@@ -54,7 +54,7 @@ class ModelToKeep:
             if not isinstance(self.model, nn.Module):
                 self.model.save(path)
                 return KeptModel(f"sb3:{PLACE}.zip", ".zip", path.read_bytes())
-            games = list(dict.fromkeys([(task.players, task.rules), (task.players, task.test_rules)]))
+            games = [(task.players, rules) for rules in task.all_rules]
             (stored := model_file(self.model, games, self.reference, self.settings)).save(path)
             network = f"@{stored.settings['network']}" if stored.kind == "own" else ""
             return KeptModel(f"{PLACE}.safetensors{network}", ".safetensors", path.read_bytes())

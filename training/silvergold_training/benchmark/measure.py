@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import os
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -29,6 +30,7 @@ class Evaluation:
         share: Of wins; alone, against `heuristic-v0`'s score on the same deal.
         regret: The expected points given away in a game against perfect play. It is None unless the task is exact.
         regret_by_move: The mean regret of a game's first move, its second, and so on. They add up to `regret`.
+        test_sets: The result on each of the task's further test sets, each on its own scale.
     """
 
     result: Estimate
@@ -36,6 +38,7 @@ class Evaluation:
     share: Estimate
     regret: Estimate | None = None
     regret_by_move: tuple[float, ...] = ()
+    test_sets: Mapping[str, Estimate] = dataclasses.field(default_factory=dict, hash=False)
 
 
 def _named(name: str | os.PathLike[str], task: Task) -> Agent:
@@ -100,11 +103,18 @@ def measure(agent: Agent, task: Task, deals: int, purpose: str) -> Evaluation:
     return Evaluation(_on_scale(margin, _margin(zero).mean(), _margin(one).mean(), task), margin, _share(scores, one))
 
 
+def measure_in_full(agent: Agent | str | os.PathLike[str], task: Task, purpose: str) -> Evaluation:
+    """On all the deals of every test."""
+
+    def on(test: Task) -> Evaluation:
+        return measure(agent if isinstance(agent, Agent) else _named(agent, test), test, test.deals, purpose)
+
+    return dataclasses.replace(on(task), test_sets={name: on(test).result for name, test in task.other_tests.items()})
+
+
 def evaluate(agent: Agent | str | os.PathLike[str], task: Task | str, purpose: str = "report") -> Evaluation:
     """Measure an agent, or a model that was trained elsewhere, as a run's final model is measured.
 
     `purpose="tuning"` uses other deals, so that choosing a model does not spoil the reported ones.
     """
-    task = read_task(task)
-    player = agent if isinstance(agent, Agent) else _named(agent, task)
-    return measure(player, task, task.deals, fields.choice(purpose, "purpose", ("report", "tuning")))
+    return measure_in_full(agent, read_task(task), fields.choice(purpose, "purpose", ("report", "tuning")))

@@ -23,6 +23,7 @@ _FIGURE_FILES = (
     "improvement",
     "metrics",
     "regret",
+    "test-sets",
 )
 _PAGE_STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; color: #1c1c1c; }
@@ -94,6 +95,7 @@ def _page(results: Results, summary: report_tables.Rows, algorithms: Mapping[str
         _section("Regret: the expected points given away in a game", report_tables.by_task(results, "regret"))
         if any(task.exact for task in config.tasks)
         else "",
+        _section("Further test sets", test_sets) if len(test_sets := report_tables.by_test_set(results)) > 1 else "",
         _section("Failed runs", [["algorithm", "task", "seed", "cause"], *failures]) if failures else "",
         *(_element("pre", text) for text in dict.fromkeys(run.traceback for run in results.failed) if text),
         *pictures,

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import math
 import re
 from collections.abc import Sequence
@@ -47,6 +48,18 @@ def by_task(results: Results, figure: str) -> list[list[str]]:
         [results.heading(label), *(_cell(results, label, task, figure) for task in tasks)] for label in results.labels
     ]
     return [["algorithm", *tasks], *rows]
+
+
+def by_test_set(results: Results) -> list[list[str]]:
+    """A heading, then for each algorithm and further test set: the result there, on the main test, and their gap."""
+    rows = [["algorithm", "task", "test set", "result there", "on the main test", "gap"]]
+    for label, task in itertools.product(results.labels, results.config.tasks):
+        if runs := results.cell(label, task.name):
+            for name in task.other_tests:
+                columns = zip(*((run.test_sets[name], run.result, run.gap(name)) for run in runs), strict=True)
+                figures = (_shown(statistics.mean_over_seeds(column)) for column in columns)
+                rows.append([results.heading(label), task.name, name, *figures])
+    return rows
 
 
 def summary(results: Results) -> Rows:
@@ -128,10 +141,12 @@ def as_csv(results: Results) -> str:
 
     text, names = io.StringIO(), results.metric_names
     table = csv.writer(text, lineterminator="\n")
-    table.writerow([*_RUN_COLUMNS, "scale", "purpose", *_LATER_COLUMNS, *(f"last {name}" for name in names)])
+    test_sets = list(dict.fromkeys(name for task in results.config.tasks for name in task.other_tests))
+    named = [*(f"result on {name}" for name in test_sets), *(f"last {name}" for name in names)]
+    table.writerow([*_RUN_COLUMNS, "scale", "purpose", *_LATER_COLUMNS, *named])
     for run in results.runs:
         row = [*(getattr(run, column) for column in _RUN_COLUMNS), results.config.scale, results.config.purpose]
-        row += [getattr(run, column) for column in _LATER_COLUMNS]
+        row += [getattr(run, column) for column in _LATER_COLUMNS] + [run.test_sets.get(name) for name in test_sets]
         row += [run.metrics[name][-1]["value"] if name in run.metrics else None for name in names]
         table.writerow(map(written, row))
     return text.getvalue()

@@ -34,6 +34,7 @@ class Result:
         simulated_steps: The learner's moves in a planner's simulations.
         model: The final model's name as an agent, if the algorithm kept one.
         features: Whether that model reads our hand-made features.
+        test_sets: The result on each of the task's further test sets.
     """
 
     algorithm: str
@@ -56,6 +57,11 @@ class Result:
     simulated_steps: int = 0
     model: str | None = None
     features: bool = False
+    test_sets: Mapping[str, float] = dataclasses.field(default_factory=dict)
+
+    def gap(self, test_set: str) -> float:
+        """The result on a further test set minus that on the main test. For `training`, the generalisation gap."""
+        return self.test_sets[test_set] - (self.result or 0)
 
     @classmethod
     def of(cls, algorithm: str, task: str, seed: int, outcome: Any) -> "Result":
@@ -71,6 +77,8 @@ class Result:
             if "regret" in given or "regret_by_move" in given:
                 for value in [given.get("regret"), *fields.sequence(given.get("regret_by_move"), "regret_by_move", 1)]:
                     fields.real_number(value, "regret")
+        for name, value in fields.mapping(given.get("test_sets", {}), "test_sets").items():
+            fields.real_number(value, name)
         fields.whole_number(given.get("simulated_steps", 0), "simulated_steps")
         fields.label(given.get("model") or "none", "model", 4096)
         check_stored_metrics(given.get("metrics", {}))

@@ -92,7 +92,8 @@ def _shard_of(jobs: dict[Run, Job], shard: str) -> dict[Run, Job]:
 def _check_opponents(task: Task) -> None:
     """A misspelt name should not show only after the training."""
     if task.players > 1 and TASKS.get(task.name) != task:
-        load(task.test_opponent, task.players, task.test_rules)
+        for test in (task, *task.other_tests.values()):
+            load(test.test_opponent, task.players, test.test_rules)
         if not task.is_self_play:
             load(task.opponent, task.players, task.rules)
 

@@ -3,37 +3,23 @@
 import dataclasses
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Any
+from typing import Any, NamedTuple
 
 from silvergold_env import PRESETS, Rules
 from silvergold_env.engine.state import MAX_PLAYERS, REWARDS
 from silvergold_env.io import fields
+from silvergold_training.benchmark import task_rules
 from silvergold_training.run.config import SELF
 
-_STANDARD = PRESETS["standard"]
-# With all 50 cards the heuristic averages 48 of 52 points alone, which leaves no room above it.
-_SHORT_DECK = Rules(deck={card: (copies + 1) // 3 for card, copies in _STANDARD.deck.items()})
-_FEW_ISLANDS = Rules(
-    islands=[
-        ["~cb~ge~g", "bghhgffb", "dahhcafh", "fdhghgdg", "eeeceehc", "~.fheffg", "fd.~cbda", "~~d~~g~h"],
-        ["gdf~~ggh", "hdh~fbdh", "hfhbehac", "~fb.ehd~", "~fgdbgef", "df.eghfg", "~cchcgca", "eeg~a~~e"],
-        ["f~e~~efa", "g~bcehg~", ".echcddh", "~dgbhgg~", "~gcbgedh", "dbffg.eh", "~ehhhfdf", "af~cfhag"],
-        ["dbd~c~f~", "~hegcf.e", "chhhhehf", "~fafffg~", "dghedgba", "~cfaddhe", ".ggchegb", "~g~bh~ge"],
-    ]
-)
-_SMALL = Rules(
-    land=16,
-    goals={"star": 3, "triangle": 4, "square": 4, "circle": 5},
-    deck={"I2": 1, "I3": 1, "L3": 2, "O4": 2, "T4": 2, "S4": 1, "L4": 1},
-)
-_MEDIUM = Rules(
-    land=20,
-    goals={"star": 2, "triangle": 3, "square": 4, "circle": 5, "diamond": 6},
-    deck={"I2": 1, "I3": 2, "L3": 2, "O4": 2, "T4": 2, "S4": 2, "L4": 1},
-)
-_BUDGET = 2**18
+_BUDGET, _MAIN_BUDGET = 2**18, 102_400
 _AS_IN_TRAINING: Any = None
 HEURISTIC = "heuristic-v0"
+
+
+class _TestSet(NamedTuple):
+    name: str
+    rules: Rules
+    opponent: str
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,11 +37,13 @@ class Task:
         test_opponent: By default as in training, and `heuristic-v0` after self-play.
         deals: How many measure the final model. Each is played from every seat.
         exact: Whether to measure regret with the solver, so that perfect play has the result 1. For small solo games.
+        test_sets: Further places where the final model is measured: a mapping from a name to `rules`, an `opponent`
+            or both. What is left out is as in the main test.
     """
 
     name: str
     players: int = 2
-    rules: Rules = _STANDARD
+    rules: Rules = task_rules.STANDARD
     opponent: str = HEURISTIC
     reward: str = "score"
     steps: int = _BUDGET
@@ -63,6 +51,7 @@ class Task:
     test_opponent: str = _AS_IN_TRAINING
     deals: int = 1000
     exact: bool = False
+    test_sets: Any = ()
 
     def __post_init__(self) -> None:
         vars(self).update(
@@ -76,8 +65,32 @@ class Task:
             test_rules=Rules.load(self.test_rules or self.rules),
             test_opponent=self.test_opponent or (HEURISTIC if self.is_self_play else self.opponent),
         )
+        given = self.test_sets
+        if isinstance(given, tuple) and all(isinstance(each, _TestSet) for each in given):  # as `replace` passes them
+            given = {name: {"rules": rules, "opponent": opponent} for name, rules, opponent in given}
+        vars(self)["test_sets"] = tuple(self._test_set(*each) for each in fields.mapping(given, "test_sets").items())
         if self.exact and self.players != 1:
             raise ValueError(f"the solver takes solo games, so an exact task needs players: 1, not {self.players}")
+
+    def _test_set(self, name: Any, value: Any) -> _TestSet:
+        name = fields.label(name, "a test set's name", 200)
+        with fields.within(f"test_sets: {name}"):
+            given = fields.keyed(value, "a test set", ["rules", "opponent"])
+            opponent = fields.label(given.get("opponent", self.test_opponent), "opponent", 4096)
+            return _TestSet(name, Rules.load(given.get("rules", self.test_rules)), opponent)
+
+    @property
+    def other_tests(self) -> dict[str, "Task"]:
+        """For each of `test_sets`, this task with that as its only test."""
+        return {
+            name: dataclasses.replace(self, test_rules=rules, test_opponent=opponent, test_sets=())
+            for name, rules, opponent in self.test_sets
+        }
+
+    @property
+    def all_rules(self) -> list[Rules]:
+        """Those of training and of every test, each once."""
+        return list(dict.fromkeys([self.rules, self.test_rules, *(each.rules for each in self.test_sets)]))
 
     @property
     def is_self_play(self) -> bool:
@@ -90,25 +103,35 @@ class Task:
         return game if self.is_self_play else game | {"opponent": self.opponent}
 
     def to_dict(self) -> dict[str, Any]:
-        """As a config gives a task. `exact` is there only if true, so the first release's records still match."""
-        given = {key: value for key, value in vars(self).items() if key != "exact" or value}
+        """As a config gives a task. Unused later fields are left out, so the first release's records still match."""
+        sets = {name: {"rules": rules.to_dict(), "opponent": opponent} for name, rules, opponent in self.test_sets}
+        given = vars(self) | {"test_sets": sets}
+        given = {key: value for key, value in given.items() if key not in ("exact", "test_sets") or value}
         return {key: value.to_dict() if isinstance(value, Rules) else value for key, value in given.items()}
+
+
+def _generalisation(name: str, seen: Rules, unseen: Rules) -> Task:
+    """As in Procgen (Cobbe et al. 2020): the result is that on the unseen, and the one on the seen stands beside it."""
+    return Task(name, rules=seen, steps=_MAIN_BUDGET, test_rules=unseen, test_sets={"training": {"rules": seen}})
 
 
 TASKS: Mapping[str, Task] = MappingProxyType(
     {
         task.name: task
         for task in (
-            Task("solo-v0", players=1, rules=_SHORT_DECK, deals=2000),
+            Task("solo-v0", players=1, rules=task_rules.SHORT_DECK, deals=2000),
             Task("vs-greedy-v0", opponent="greedy-v0"),
             Task("vs-heuristic-v0"),
             Task("outcome-v0", reward="outcome"),
             Task("four-players-v0", players=4, deals=500),
             Task("collect-v0", rules=PRESETS["collect"]),
             Task("self-play-v0", opponent=SELF),
-            Task("generalisation-v0", rules=_FEW_ISLANDS, test_rules=_STANDARD),
-            Task("exact-small-v0", players=1, rules=_SMALL, exact=True),
-            Task("exact-medium-v0", players=1, rules=_MEDIUM, deals=500, exact=True),
+            Task("generalisation-v0", rules=task_rules.FEW_ISLANDS, test_rules=task_rules.STANDARD),
+            Task("exact-small-v0", players=1, rules=task_rules.SMALL, steps=_MAIN_BUDGET, exact=True),
+            Task("exact-medium-v0", players=1, rules=task_rules.MEDIUM, steps=_MAIN_BUDGET, deals=500, exact=True),
+            Task("vs-heuristic-100k-v0", steps=_MAIN_BUDGET),
+            *(_generalisation(f"islands-{n}-v0", task_rules.first_islands(n), task_rules.STANDARD) for n in (1, 8, 64)),
+            _generalisation("unseen-shapes-v0", task_rules.SEEN_SHAPES, task_rules.UNSEEN_SHAPES),
         )
     }
 )
