@@ -6,19 +6,33 @@
 Published runs never change. Those of another algorithm or seed are added to them.
 """
 
+import functools
 from pathlib import Path
 
 import typer
 
 from silvergold_env.io import files
-from silvergold_training.benchmark import TASKS, evaluate
+from silvergold_training.benchmark import TASKS, Task, evaluate
 from silvergold_training.benchmark.published import FOLDER, FORMAT
 
 AGENTS = ("heuristic-v0", "ppo-v0", "master-v0")
+MASTERS_GAMES = 100  # it takes seconds for each
 LEFT_OUT = ("algorithm", "task", "seed", "model", "message", "traceback")
 
 
-def main(folder: Path) -> None:
+@functools.cache
+def _result(agent: str, test: Task) -> float:
+    return evaluate(agent, test).result.value
+
+
+def result_of(agent: str, task: Task) -> float:
+    """Many tasks have the same test, and it is played once."""
+    deals = MASTERS_GAMES // task.players if agent == "master-v0" else task.deals
+    test = Task("test", task.players, task.test_rules, task.test_opponent, deals=deals, exact=task.exact)
+    return _result(agent, test)
+
+
+def publish(folder: Path) -> None:
     record = files.read_json(folder / "record.json")
     if (record["config"]["scale"], record["config"]["purpose"]) != (1, "report"):
         raise typer.BadParameter("baselines have the full budget, and are measured on report deals")
@@ -45,8 +59,13 @@ def main(folder: Path) -> None:
                 )
         for agent in AGENTS:
             if agent not in stored["agents"]:
-                stored["agents"][agent] = evaluate(agent, task).result.value
+                stored["agents"][agent] = result_of(agent, task)
         files.write_json(path, stored)
+
+
+def main(folders: list[Path]) -> None:
+    for folder in folders:
+        publish(folder)
 
 
 if __name__ == "__main__":

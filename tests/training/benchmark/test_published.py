@@ -24,12 +24,14 @@ def test_an_own_algorithm_stands_beside_the_published_runs_which_are_not_trained
         assert "published planes-ppo" in (tmp_path / file).read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", [path.stem for path in FOLDER.glob("*.json")])
-def test_a_published_algorithm_has_five_whole_runs_at_the_tasks_budget(name):
-    published = published_for(BenchmarkConfig([], name, baselines="published"))
-    for label in {run.algorithm for run in published.runs}:
-        runs = [run for run in published.runs if run.algorithm == label]
-        assert [(run.seed, run.steps, len(run.curve)) for run in runs] == [(n, TASKS[name].steps, 9) for n in range(5)]
+@pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
+def test_every_task_has_the_whole_runs_that_its_shipped_config_names(task):
+    [config] = [each for each in map(BenchmarkConfig.load, ["baselines", "baselines-ppo"]) if task in each.tasks]
+    runs = published_for(BenchmarkConfig([], task, baselines="published")).runs
+    assert [(run.algorithm, run.seed) for run in runs] == [
+        (f"published {entry.label}", seed) for entry in config.algorithms for seed in config.seeds
+    ]
+    assert {(run.steps, len(run.curve), *run.test_sets) for run in runs} == {(task.steps, 9, *task.other_tests)}
 
 
 def test_the_published_line_of_an_agent_is_its_result():

@@ -208,7 +208,7 @@ def dqn(
 
 def alphazero(
     trial: Trial,
-    learning_rate: float = 3e-3,
+    learning_rate: float = 1e-2,
     simulations: int = 8,
     epochs: int = 2,
     device: str = "cpu",
@@ -220,5 +220,5 @@ def alphazero(
 
 
 planes_ppo = functools.partial(ppo, network="island", learning_rate=3e-3)
-planes_a2c = functools.partial(a2c, network="island", learning_rate=1e-3)
+planes_a2c = functools.partial(a2c, network="island", learning_rate=3e-3)
 planes_dqn = functools.partial(dqn, network="island", learning_rate=3e-3)
