@@ -8,6 +8,7 @@ Published runs never change. Those of another algorithm or seed are added to the
 
 import functools
 from pathlib import Path
+from typing import Any
 
 import typer
 
@@ -38,7 +39,7 @@ def publish(folder: Path) -> None:
         raise typer.BadParameter("baselines have the full budget, and are measured on report deals")
     for task in (TASKS[name] for name in record["config"]["tasks"]):
         path = FOLDER / f"{task.name}.json"
-        stored = (
+        stored: Any = (
             files.read_json(path)
             if path.exists()
             else {"format": FORMAT, "steps": task.steps, "agents": {}, "runs": []}

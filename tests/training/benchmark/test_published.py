@@ -42,7 +42,7 @@ def test_the_published_line_of_an_agent_is_its_result():
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"scale": 0.5}, "they had 262,144 steps"),
+        ({"scale": 0.5}, "they had 102,400 steps"),
         ({"purpose": "tuning"}, "measured on report deals"),
         ({"algorithms": {"algorithm": "ppo", "epochs": [1, 2]}}, "measured on report deals"),
         ({"tasks": SHORT}, "there are none for short, only for .*exact-small-v0"),

@@ -28,9 +28,14 @@ RELEASED = {
     "collect-v0": ("bdc213e1", -4.242, 0.0),
     "self-play-v0": ("50762ffa", -31.619, 0.0),
     "generalisation-v0": ("4cd5dbbc", -31.619, 0.0),
+    "vs-heuristic-100k-v0": ("9219f6bb", -31.619, 0.0),
+    "islands-1-v0": ("e4154a2e", -31.619, 0.0),
+    "islands-8-v0": ("edde255f", -31.619, 0.0),
+    "islands-64-v0": ("b37bb4bf", -31.619, 0.0),
+    "unseen-shapes-v0": ("6e79fe14", -29.29, 0.0),
 }
 # For each exact task: the digest, and the regret of `random-v0` and `heuristic-v0` on its first ten deals.
-RELEASED_EXACT = {"exact-small-v0": ("5ef73d23", 10.384, 5.685), "exact-medium-v0": ("566ebe03", 12.543, 7.573)}
+RELEASED_EXACT = {"exact-small-v0": ("a1bfa6ad", 10.384, 5.685), "exact-medium-v0": ("0be906f8", 12.543, 7.573)}
 
 
 def digest_of(name):

@@ -65,7 +65,8 @@ def test_the_report_gives_each_test_set_with_its_gap(tmp_path):
     results = run_benchmark({"algorithms": "planes-a2c", "tasks": TASK, "seeds": 1}, tmp_path)
     [run], [row] = results.runs, csv.DictReader((tmp_path / "results.csv").read_text().splitlines())
     assert run.test_sets == {name: each.value for name, each in evaluate(run.model, TASK).test_sets.items()}
-    assert float(row["result on weaker"]) == pytest.approx(there := run.test_sets["weaker"], abs=1e-5)
+    there = run.test_sets["weaker"]
+    assert float(row["result on weaker"]) == pytest.approx(there, abs=1e-5)
     figures = [f"{figure:z.2f}" for figure in (there, run.result, there - run.result)]
     assert report_tables.by_test_set(results)[1] == ["planes-a2c", "transfer", "weaker", *figures]
     assert (tmp_path / "figures" / "test-sets.pdf").exists()

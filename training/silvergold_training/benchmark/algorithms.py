@@ -93,7 +93,8 @@ def _train(trial: Trial, model: BaseAlgorithm, agent: Agent) -> Agent:
 def _keep_and_play(trial: Trial, network: Any, name: str) -> Agent:
     if any(rules.shapes != trial.task.rules.shapes for rules in trial.task.all_rules):
         raise ValueError("a network knows the `shapes` of its rules, so list the same in all, and vary the `deck`")
-    trial.keep(network, *((name, {}) if ":" in name else ()))
+    is_own = ":" in name
+    trial.keep(network, name if is_own else None, {} if is_own else None)
     return PolicyAgent(Logits(network), trial.task.test_rules)
 
 

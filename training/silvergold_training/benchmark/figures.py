@@ -80,12 +80,12 @@ def _curves(results: Results, clock: str) -> Figure:
                 )
                 means = np.array([statistics.mean_over_seeds(column) for column in values.T]).T
                 _band(axes, along.mean(axis=0), means, _style(results, label))
-        for level in (0, 1):
+        for level in (0.0, 1.0):
             axes.axhline(level, color="0.4", linestyle=":", linewidth=1)
         lines = {"optimum": 1.0} if task.exact else {}
         for place_in_row, (name, level) in enumerate({**results.agents.get(task.name, {}), **lines}.items()):
             axes.axhline(level, color="0.4", linestyle=":", linewidth=1)
-            beside = {"xycoords": axes.get_yaxis_transform(), "xytext": (0, 1.5), "textcoords": "offset points"}
+            beside: Any = {"xycoords": axes.get_yaxis_transform(), "xytext": (0, 1.5), "textcoords": "offset points"}
             axes.annotate(name, (0.98 - 0.3 * (place_in_row % 2), level), ha="right", size=7, color="0.3", **beside)
         axes.set(title=task.name, xlabel=clock, ylabel="" if place % columns else _scale(results))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
