@@ -94,6 +94,12 @@ def test_a_mistake_is_refused(changes, cause):
         tiny(**changes)
 
 
+def test_its_settings_without_its_name_do_not_silently_train_ppo():
+    with pytest.raises(ValueError, match="no effect without `algorithm: alphazero`"):
+        Config.load({"alphazero": {"simulations": 16}})
+    assert Config.load({"Algorithm": "AlphaZero", "alphazero": {"simulations": 16}}).algorithm == "alphazero"
+
+
 @pytest.mark.slow
 def test_on_a_solved_game_its_regret_falls_below_the_heuristics(tmp_path):
     task = dataclasses.replace(TASKS["exact-small-v0"], deals=200)

@@ -241,7 +241,10 @@ class Config(Checked):
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
-        return cls._from_settings(data, FORMAT)
+        config = cls._from_settings(data, FORMAT)
+        if config.alphazero != AlphaZero() and not fields.match("algorithm", data):
+            raise ValueError("the settings under alphazero have no effect without `algorithm: alphazero`")
+        return config
 
     @classmethod
     def load(cls, config: "ConfigLike") -> "Config":
