@@ -1,6 +1,6 @@
 # Gumbel AlphaZero by self-play, on the planes alone, in the standard two-player game.
 algorithm: alphazero
-steps: 2_500_000
+steps: 3_600_000
 network:
   kind: island
   depth: 2
@@ -13,4 +13,4 @@ alphazero:
   learning_rate: 5e-3
   schedule: linear
 evaluation:
-  every: 250_000
+  every: 300_000

@@ -58,6 +58,8 @@ def publish(folder: Path) -> None:
                         "outcome": outcome,
                     }
                 )
+        labels = [run["algorithm"] for run in stored["runs"]]
+        stored["runs"].sort(key=lambda run: (labels.index(run["algorithm"]), run["seed"]))
         for agent in AGENTS:
             if agent not in stored["agents"]:
                 stored["agents"][agent] = result_of(agent, task)
