@@ -301,10 +301,14 @@ def test_a_kept_run_of_format_1_opens(tmp_path, log):
     assert BenchmarkConfig.load(ROOT / "tests" / "formats" / "benchmark-1.yaml").seeds == (0, 7)
 
 
-def test_the_manuals_table_is_that_of_the_published_runs():
-    rows, folder = rows_of(ROOT / "docs" / "benchmark"), ROOT / "docs"
-    runs = [
-        Result(row["algorithm"], row["task"], int(row["seed"]), row["status"], float(row["result"])) for row in rows
-    ]
-    table = report_tables.as_markdown(report_tables.summary(Results(BenchmarkConfig.load("standard"), runs, folder)))
-    assert len(runs) == 60 and table in (folder / "benchmark.md").read_text("utf-8")
+def test_the_manuals_table_of_hand_made_features_is_that_of_their_runs():
+    with (ROOT / "docs" / "benchmark" / "features.csv").open(encoding="utf-8") as file:
+        runs = [
+            Result(
+                *(row["algorithm"], row["task"], int(row["seed"]), row["status"], float(row["result"])),
+                features=row["algorithm"] != "mlp-ppo",
+            )
+            for row in csv.DictReader(file)
+        ]
+    table = report_tables.as_markdown(report_tables.summary(Results(BenchmarkConfig.load("standard"), runs, ROOT)))
+    assert len(runs) == 60 and table in (ROOT / "docs" / "benchmark.md").read_text("utf-8")

@@ -63,7 +63,8 @@ def _band(axes: Axes, along: np.ndarray, estimates: Any, style: Mapping[str, Any
 
 def _curves(results: Results, clock: str) -> Figure:
     tasks = results.config.tasks
-    columns, rows = min(len(tasks), _COLUMNS), math.ceil(len(tasks) / _COLUMNS)
+    rows = math.ceil(len(tasks) / _COLUMNS)
+    columns = math.ceil(len(tasks) / rows)
     figure = Figure(figsize=(max(3.3 * columns, 6), 3 * rows + 0.3 * math.ceil(len(results.labels) / _COLUMNS)))
     for place, task in enumerate(tasks):
         axes = figure.add_subplot(rows, columns, place + 1, sharey=figure.axes[0] if place else None)
