@@ -3,11 +3,21 @@
 import csv
 import dataclasses
 import shutil
+from pathlib import Path
 
 import pytest
 
 from silvergold_env.io import files
-from silvergold_training.benchmark import TASKS, BenchmarkConfig, Task, Trial, evaluate, run_benchmark
+from silvergold_training.benchmark import (
+    TASKS,
+    BenchmarkConfig,
+    Results,
+    Task,
+    Trial,
+    evaluate,
+    report_tables,
+    run_benchmark,
+)
 from silvergold_training.benchmark.published import FOLDER, published_for
 
 SHORT = Task("short", players=1, rules=TASKS["exact-small-v0"].rules, steps=2048, deals=20)
@@ -32,6 +42,34 @@ def test_every_task_has_the_whole_runs_that_its_shipped_config_names(task):
         (f"published {entry.label}", seed) for entry in config.algorithms for seed in config.seeds
     ]
     assert {(run.steps, len(run.curve), *run.test_sets) for run in runs} == {(task.steps, 9, *task.other_tests)}
+
+
+def published(tasks):
+    config = BenchmarkConfig([], tasks, baselines="published")
+    stored = published_for(config)
+    return Results(config, stored.runs, Path(), agents=stored.agents)
+
+
+def manuals_tables():
+    main, others = (published(BenchmarkConfig.load(name).tasks) for name in ("main", "baselines-ppo"))
+    agents = ["ppo-v0", "master-v0"]
+    by_task = [
+        [task, result, *(f"{others.agents[task][agent]:.2f}" for agent in agents)]
+        for task, result in list(zip(*report_tables.by_task(others, "result"), strict=True))[1:]
+    ]
+    levels = published(["islands-1-v0", "islands-8-v0", "islands-64-v0", "unseen-shapes-v0"])
+    return [
+        report_tables.summary(main),
+        [["task", *others.labels, *agents], *by_task],
+        report_tables.by_test_set(levels),
+        report_tables.by_task(main, "regret"),
+    ]
+
+
+def test_the_manuals_tables_are_those_of_the_published_runs():
+    manual = (Path(__file__).parents[3] / "docs" / "benchmark.md").read_text("utf-8")
+    for table in manuals_tables():
+        assert report_tables.as_markdown(table) in manual
 
 
 def test_the_published_line_of_an_agent_is_its_result():
