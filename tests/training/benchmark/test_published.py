@@ -15,6 +15,7 @@ from silvergold_training.benchmark import (
     Task,
     Trial,
     evaluate,
+    figures,
     report_tables,
     run_benchmark,
 )
@@ -70,6 +71,18 @@ def test_the_manuals_tables_are_those_of_the_published_runs():
     manual = (Path(__file__).parents[3] / "docs" / "benchmark.md").read_text("utf-8")
     for table in manuals_tables():
         assert report_tables.as_markdown(table) in manual
+
+
+def test_curves_show_the_headroom_as_lines_that_the_legend_names():
+    results = published(["exact-small-v0", "islands-8-v0"])
+    figure = next(figures.drawings(results)).figure
+    exact, islands = (
+        {line.get_label(): line.get_ydata()[0] for line in axes.lines if line.get_marker() == "None"}
+        for axes in figure.axes
+    )
+    assert exact == {"optimum": 1, **results.agents["exact-small-v0"]} and islands == results.agents["islands-8-v0"]
+    assert [text.get_text() for text in figure.legends[0].texts] == [*results.labels, *exact]
+    assert list(exact) == ["optimum", "heuristic-v0", "ppo-v0", "master-v0"]
 
 
 def test_the_published_line_of_an_agent_is_its_result():

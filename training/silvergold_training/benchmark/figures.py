@@ -15,6 +15,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from silvergold_agents.arena import Estimate
 from silvergold_training.benchmark import statistics
 from silvergold_training.benchmark.results import Results
+from silvergold_training.benchmark.tasks import Task
 
 STYLE: Any = {
     "text.parse_math": False,  # labels are users' text
@@ -28,6 +29,7 @@ STYLE: Any = {
 }
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _MARKERS = "os^DvP"
+_DASHES = ((1, 2), (5, 2), (6, 2, 1, 2), (10, 3), (6, 2, 1, 2, 1, 2))
 _COLUMNS = 4
 _INCHES_A_LETTER = 0.075
 
@@ -48,11 +50,17 @@ def _style(results: Results, label: str) -> dict[str, Any]:
     return {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)], "markersize": 4}
 
 
-def _legend(figure: Figure, results: Results, labels: Sequence[str]) -> None:
-    lines = [Line2D([], [], **_style(results, label)) for label in labels]
-    headings = [results.heading(label) for label in labels]
+def _legend(figure: Figure, results: Results, labels: Sequence[str], levels: Sequence[Line2D] = ()) -> None:
+    lines = [*(Line2D([], [], **_style(results, label)) for label in labels), *levels]
+    headings = [*map(results.heading, labels), *(str(level.get_label()) for level in levels)]
     fitting = int(figure.get_figwidth() / (0.7 + _INCHES_A_LETTER * max(map(len, headings))))
-    figure.legend(lines, headings, loc="outside lower center", ncols=max(min(len(labels), fitting), 1))
+    rows = math.ceil(len(lines) / max(fitting, 1))
+    figure.legend(lines, headings, loc="outside lower center", ncols=math.ceil(len(lines) / rows), handlelength=2.6)
+
+
+def _levels(results: Results, task: Task) -> dict[str, float]:
+    """What the curves of a task are held against: the top of its scale, and any shipped agents."""
+    return {"optimum" if task.exact else "heuristic-v0": 1.0, **results.agents.get(task.name, {})}
 
 
 def _band(axes: Axes, along: np.ndarray, estimates: Any, style: Mapping[str, Any], **line: Any) -> None:
@@ -65,7 +73,10 @@ def _curves(results: Results, clock: str) -> Figure:
     tasks = results.config.tasks
     rows = math.ceil(len(tasks) / _COLUMNS)
     columns = math.ceil(len(tasks) / rows)
-    figure = Figure(figsize=(max(3.3 * columns, 6), 3 * rows + 0.3 * math.ceil(len(results.labels) / _COLUMNS)))
+    names = dict.fromkeys(name for task in tasks for name in _levels(results, task))
+    dashes, levels = dict(zip(names, itertools.cycle(_DASHES))), {}
+    legend_rows = math.ceil((len(results.labels) + len(names)) / _COLUMNS)
+    figure = Figure(figsize=(max(3.3 * columns, 6), 3 * rows + 0.3 * legend_rows))
     for place, task in enumerate(tasks):
         axes = figure.add_subplot(rows, columns, place + 1, sharey=figure.axes[0] if place else None)
         for label in results.labels:
@@ -81,17 +92,12 @@ def _curves(results: Results, clock: str) -> Figure:
                 )
                 means = np.array([statistics.mean_over_seeds(column) for column in values.T]).T
                 _band(axes, along.mean(axis=0), means, _style(results, label))
-        for level in (0.0, 1.0):
-            axes.axhline(level, color="0.4", linestyle=":", linewidth=1)
-        lines = {"optimum": 1.0} if task.exact else {}
-        for place_in_row, (name, level) in enumerate({**results.agents.get(task.name, {}), **lines}.items()):
-            axes.axhline(level, color="0.4", linestyle=":", linewidth=1)
-            beside: Any = {"xycoords": axes.get_yaxis_transform(), "xytext": (0, 1.5), "textcoords": "offset points"}
-            axes.annotate(name, (0.98 - 0.3 * (place_in_row % 2), level), ha="right", size=7, color="0.3", **beside)
+        for name, level in _levels(results, task).items():
+            levels[name] = axes.axhline(level, color="0.3", dashes=dashes[name], linewidth=0.9, label=name, zorder=1)
         axes.set(title=task.name, xlabel=clock, ylabel="" if place % columns else _scale(results))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.xaxis.set_major_locator(MaxNLocator(5))
-    _legend(figure, results, results.labels)
+    _legend(figure, results, results.labels, list(levels.values()))
     return figure
 
 
