@@ -1,6 +1,6 @@
 # Gumbel AlphaZero by self-play, on the planes alone, in the standard two-player game.
 algorithm: alphazero
-steps: 3_600_000
+steps: 1_800_000
 network:
   kind: island
   depth: 2
