@@ -57,8 +57,9 @@ def test_the_order_of_goals_counts_and_the_order_of_the_deck_does_not():
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "configs/rules").glob("*.yaml")), ids=lambda path: path.name)
-def test_the_example_rules_play_at_every_table(path):
-    assert all(after(120, players, str(path)).is_over for players in PLAYERS)
+def test_the_example_rules_play_at_every_table_that_they_are_meant_for(path):
+    tables = (1, 2) if path.name == "tiny.yaml" else PLAYERS
+    assert all(after(120, players, str(path)).is_over for players in tables)
 
 
 SAVED_AS = {

@@ -143,7 +143,7 @@ def learning_rates():
     ],
 )
 def test_a_baseline_learns_from_its_last_rollout(algorithm, opponent, steps, shares, learning_rates, monkeypatch):
-    monkeypatch.setattr(Trial, "count", lambda trial, steps: None)  # a last rollout may then end far past the budget
+    monkeypatch.setattr(Trial, "count", lambda *counts: None)  # a last rollout may then end far past the budget
     getattr(algorithms, algorithm)(Trial(Task("short", opponent=opponent, deals=1), steps, 0), learning_rate=1e-3)
     assert list(learning_rates) == pytest.approx([1e-3 * share for share in shares])
 
