@@ -5,6 +5,8 @@ BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 PYTEST := pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 QUICK_TESTS := tests/env/engine tests/env/game --ignore tests/env/engine/jit
+# pip compiles nothing above, so Python must keep its bytecode, or each process that a test starts would compile torch anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: train play test test-quick lint manual speed test-all test-bounds test-oldest browser
 

@@ -6,6 +6,8 @@ import pytest
 
 import chromium
 
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # tests run on every core, where torch's spinning threads stall
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):

@@ -65,6 +65,7 @@ def test_the_shipped_models_know_every_preset_and_warn_once_of_other_rules(name)
     assert [warning.category for warning in caught] == [UntrainedRulesWarning]
 
 
+@pytest.mark.slow
 def test_ppo_and_masters_values_alone_beat_the_heuristic():
     for agent in (silvergold_agents.load("ppo"), MasterAgent(model_of("master").weights, simulations=0)):
         scores = play_deals([agent, silvergold_agents.load("heuristic")], sg.evaluation_seeds(500, purpose="tuning"))

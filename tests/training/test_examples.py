@@ -85,6 +85,7 @@ def test_optuna_reports_the_best_of_the_runs_that_it_made(tmp_path):
     assert len(set(results)) == 2 and f"best result {max(results):.3f}," in output
 
 
+@pytest.mark.slow
 def test_the_example_agent_ranks_between_greedy_and_heuristic(tmp_path):
     output = python(tmp_path, EXAMPLES / "own_agent.py", "--games", 20)
     shares = {name: float(share) for name, share in re.findall(r"(\w+) +share (\S+)", output)}

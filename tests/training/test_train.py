@@ -52,6 +52,7 @@ def test_every_preset_and_table_size_trains(rules, players, tmp_path):
     assert play_match([run, "random"], 8, players, rules).agents[0].games >= 8
 
 
+@pytest.mark.slow
 def test_the_planes_config_learns_to_beat_greedy_from_the_planes(tmp_path):
     changes = {"steps": 30_000, "ppo.games": 64, "ppo.minibatch": 128, "evaluation.opponents": []}
     run = train(Config.load("planes").changed(changes), tmp_path, quiet=True)

@@ -61,6 +61,7 @@ def test_rotation_cancels_all_luck_between_equal_agents(players):
         assert agent.elo == 0
 
 
+@pytest.mark.slow
 def test_a_round_robin_ranks_the_ladder_and_keeps_the_order_given():
     match = play_match(["greedy", "random", "heuristic"], games=100)
     greedy, random, heuristic = match.agents

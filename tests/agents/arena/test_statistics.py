@@ -69,6 +69,7 @@ def test_winning_every_game_gives_a_finite_rating_with_a_width(agents, deals):
 
 
 @pytest.mark.parametrize("truth", [pytest.param((-60, 0, 60), marks=pytest.mark.slow), (-330, 30, 300)])
+@pytest.mark.slow
 def test_a_round_robins_intervals_cover_the_true_ratings(truth):
     rng, lineups, hits = np.random.default_rng(2), [(0, 1), (0, 2), (1, 2)], []
     for _ in range(150):

@@ -63,6 +63,7 @@ def test_workers_do_not_read_the_clients_rules_file_or_write_its_replays(schedul
     assert len(list((tmp_path / "games").iterdir())) == 4
 
 
+@pytest.mark.slow
 def test_a_model_file_travels_to_the_workers(scheduler, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     model_file(PlacementNetwork(), [(2, sg.Rules())]).save("mine.safetensors")

@@ -192,6 +192,7 @@ def test_casual_lies_well_between_greedy_and_the_heuristic():
     assert 0.15 < shares(match("casual", "heuristic", 500))[..., 0].mean() < 0.35
 
 
+@pytest.mark.slow
 def test_a_little_search_beats_the_heuristic():
     agents = [SearchAgent(playouts=256, candidates=4), silvergold_agents.load("heuristic")]
     assert shares(play_deals(agents, sg.evaluation_seeds(100, purpose="tuning")))[..., 0].mean() > 0.58

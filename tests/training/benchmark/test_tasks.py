@@ -159,6 +159,7 @@ def test_a_device_that_is_not_there_fails_the_run_and_is_not_replaced_by_the_cpu
 @pytest.mark.parametrize(
     "names", [["collect-v0", "self-play-v0"], pytest.param(list(TASKS), marks=pytest.mark.slow)], ids=["some", "all"]
 )
+@pytest.mark.slow
 def test_every_algorithm_makes_only_legal_moves_and_only_ppo_does_self_play(names, tmp_path):
     tasks = [dataclasses.replace(TASKS[name], steps=2048, deals=10) for name in names]
     for run in run_benchmark({"tasks": tasks, "seeds": 1}, tmp_path).runs:

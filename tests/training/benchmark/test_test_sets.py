@@ -61,6 +61,7 @@ def test_a_test_sets_rules_file_is_found_beside_the_config(tmp_path):
     assert task.other_tests["other"].test_rules.hand_rule == "choose"
 
 
+@pytest.mark.slow
 def test_the_report_gives_each_test_set_with_its_gap(tmp_path):
     results = run_benchmark({"algorithms": "planes-a2c", "tasks": TASK, "seeds": 1}, tmp_path)
     [run], [row] = results.runs, csv.DictReader((tmp_path / "results.csv").read_text().splitlines())

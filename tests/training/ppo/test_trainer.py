@@ -32,6 +32,7 @@ def test_a_smaller_table_in_a_mixed_run_looks_to_the_network_as_it_does_alone(ne
 
 
 @pytest.mark.parametrize("opponent", ["self", "pool", "greedy"])
+@pytest.mark.slow
 def test_the_learner_sits_in_every_seat_about_equally(opponent):
     seats = []
     learn(tiny(players=3, opponent=opponent, steps=6400), lambda trainer: seats.append(trainer.rollout.seats.copy()))

@@ -133,6 +133,7 @@ def test_runs_that_start_together_get_a_folder_each(tmp_path, monkeypatch):
     assert [RunFolder.choose(None, resume=False).path.name for _ in range(2)] == ["ppo-1", "ppo-2"]
 
 
+@pytest.mark.slow
 def test_two_processes_cannot_train_in_one_folder(tmp_path):
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(tiny(steps=10**9, checkpoint_seconds=0).to_dict()))
     with start(tmp_path, "config.yaml", "--out", "run") as running:

@@ -48,6 +48,7 @@ def test_a_run_whose_worker_dies_says_so_and_resumes_to_the_same_weights_bit_for
     assert outcome(run) == outcome(through)
 
 
+@pytest.mark.slow
 def test_a_run_resumes_with_another_number_of_workers(tmp_path):
     config = tiny(players=[2, 3], opponent="pool")
     train(config, tmp_path, quiet=True, callback=lambda progress: False)
