@@ -85,6 +85,8 @@ class PlaneEncoder(nn.Module):
     def forward(self, observations: Tensor | np.ndarray) -> Encoding:
         planes = read_observations(observations).to(self.around.device).flatten(2).clamp_min(0)
         seats, shared = planes[:, : -v0.PLANES_SHARED].unflatten(1, (-1, v0.PLANES_PER_SEAT)), planes[:, -1].long()
+        if seats.shape[1] == 1:  # an empty seat changes nothing, and ONNX cannot reshape an axis of no rivals
+            seats = functional.pad(seats, (0, 0, 0, 0, 0, 1))
         tables, cards = seats[:, :, v0.SEAT_COUNTS].long(), shared.narrow(1, v0.SLOT_CARD, SLOTS)
 
         # A goal is known by its number and by how much of it is left, so the order of the goals means nothing.
