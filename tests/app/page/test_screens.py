@@ -34,6 +34,7 @@ def test_a_table_of_four_fits_every_window_with_a_lesson_and_labels_every_contro
 @pytest.mark.parametrize("viewport", [PHONE, SIDEWAYS], ids=["upright", "sideways"])
 def test_neither_a_tip_nor_a_hint_nor_the_end_moves_the_island_or_a_button(visit, viewport):
     def places():
+        expect(page.locator(".button:active")).to_have_count(0)  # a tapped button stays sunk for a moment
         assert out_of_sight(page) == []
         return [part.bounding_box() for part in page.locator(".board, .controls .button").all()]
 
