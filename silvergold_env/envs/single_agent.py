@@ -64,6 +64,7 @@ class SilverGoldGymEnv(IndependentCopies, gymnasium.Env):
         )
         self.rules, self.players = self._games.batch.rules, self._games.batch.players
         self.render_mode = self._games.render_mode
+        self.metadata = dict(self.metadata)  # the vector environments of Gymnasium 1.2 write into it
         self.observation_space = self._games.observation_space()
         self.action_space = spaces.Discrete(ACTIONS)
         self._seat, self._ended = 0, False

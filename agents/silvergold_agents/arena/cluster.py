@@ -80,7 +80,6 @@ def run_on_cluster(
 ) -> Iterator[tuple[int, Result]]:
     extras.require("cluster", "a Dask scheduler")
     from distributed import KilledWorker
-    from distributed.client import ClosedClientError
     from distributed.comm import CommClosedError
 
     with _without_connection_noise(), _connect(address) as client:
@@ -93,7 +92,8 @@ def run_on_cluster(
         except ImportError as error:
             raise ValueError(f"a worker cannot import what it needs ({error}): install it on every worker") from None
         except Exception as error:
-            # What Dask raises depends on what the client was doing at that moment.
-            if isinstance(error, CancelledError | ClosedClientError | CommClosedError) or client.status != "running":
+            # What Dask raises depends on what the client was doing at that moment. The status covers a closed client,
+            # whose error is a `ClosedClientError` in newer versions and a bare `Exception` in older ones.
+            if isinstance(error, CancelledError | CommClosedError) or client.status != "running":
                 raise ConnectionError(f"lost the Dask scheduler at {fields.quote(address)}") from None
             raise
