@@ -5,6 +5,8 @@
 Each deal gives one position, at a random move. The agent is asked about the move that is then made, and the game is
 played to its end several times, with the real hands and the deck shuffled anew. Both seats are played by the agent
 without its search, which would make the games a thousand times slower.
+
+With `--fit` it plays tuning deals, and prints what to add to the correction in `search/calibration.py`.
 """
 
 from pathlib import Path
@@ -12,6 +14,8 @@ from pathlib import Path
 import numpy as np
 import typer
 from matplotlib.figure import Figure
+from scipy.optimize import minimize_scalar
+from scipy.special import expit, logit
 
 import silvergold_agents
 import silvergold_env as sg
@@ -19,48 +23,77 @@ from silvergold_agents import Agent, Analyst
 from silvergold_agents.arena import mean_interval, play_games, shares
 from silvergold_agents.players.master import MasterAgent
 from silvergold_agents.registry import model_of
+from silvergold_agents.search.calibration import cards_against
+from silvergold_env.game.planning import rebuilt_records
 
 TENTHS = 10
+DEALS_AT_ONCE = 200
 
 
-def forecasts_and_results(analyst: Analyst, player: Agent, deals: int, endings: int) -> tuple[np.ndarray, np.ndarray]:
-    rng, games = np.random.default_rng(0), [sg.Game(seed=seed) for seed in sg.evaluation_seeds(deals)]
-    forecasts, movers, continued = [], [], []
+def trials(analyst: Analyst, player: Agent, games: list[sg.Game], endings: int, rng: np.random.Generator) -> np.ndarray:
+    """For each game: the chance that was given, the share then won, and the cards in the opponent's hand."""
+    forecasts, cards, movers, continued = [], [], [], []
     for game, actions in zip(games, play_games(games, [player] * 2).actions, strict=True):
         *before, move = actions[: rng.integers((actions >= 0).sum()) + 1]
         for action in before:
             game.play(action)
-        forecasts.append(analyst.analyse(game.observe(game.to_move), np.arange(sg.ACTIONS) == move)[0].chance)
+        observation, position = game.observe(game.to_move), game.to_dict()
+        forecasts.append(analyst.analyse(observation, np.arange(sg.ACTIONS) == move)[0].chance)
+        cards.append(cards_against(rebuilt_records(observation[None], game.rules, 0)))
         movers.append(game.to_move)
-        position = game.to_dict()
         for _ in range(endings):
             rng.shuffle(position["deck"])
             continued.append(sg.Game.from_dict(position))
             continued[-1].play(move)
     scores, going_on = np.array([game.scores() for game in continued]), [not game.is_over for game in continued]
     scores[going_on] = play_games([game for game in continued if not game.is_over], [player] * 2).scores
-    return np.array(forecasts), shares(scores).reshape(deals, endings, 2).mean(axis=1)[np.arange(deals), movers]
+    results = shares(scores).reshape(len(games), endings, 2).mean(axis=1)[np.arange(len(games)), movers]
+    return np.array([forecasts, results, cards])
 
 
-def main(name: str, deals: int = 600, endings: int = 32, folder: Path = Path("docs/images")) -> None:
-    analyst = silvergold_agents.load(name)
-    assert isinstance(analyst, Analyst), f"{name} has no analyse"
-    player = MasterAgent(model_of(name).weights, simulations=0) if isinstance(analyst, MasterAgent) else analyst
-    forecasts, results = forecasts_and_results(analyst, player, deals, endings)
+def draw(name: str, forecasts: np.ndarray, results: np.ndarray, path: Path) -> None:
     tenths = [np.minimum(forecasts * TENTHS, TENTHS - 1).astype(int) == tenth for tenth in range(TENTHS)]
     said = np.array([forecasts[tenth].mean() for tenth in tenths])
     won, low, high = np.array([mean_interval(results[tenth]) for tenth in tenths]).T
     gap = 100 * np.abs(won - said).max()
     print(f"{name}: the largest gap is {gap:.1f} points; the smallest tenth has {min(map(sum, tenths))} positions")
+    print("won minus given, by tenth:", np.round(100 * (won - said), 1))
 
-    figure = Figure(figsize=(4.2, 4.2), dpi=120, layout="constrained")
+    figure = Figure(figsize=(4.2, 3), dpi=120, layout="constrained")
     axes = figure.subplots()
-    axes.fill_between([0, 1], [-0.05, 0.95], [0.05, 1.05], color="0.9", label="within 5 points")
-    axes.errorbar(said, won, (won - low, high - won), fmt="o", markersize=4, color="#0072b2", label="each tenth, 95%")
-    axes.set(title=f"{name}: largest gap {gap:.1f} points", xlim=(0, 1), ylim=(0, 1))
-    axes.set(xlabel="chance given by analyse", ylabel="share of games then won")
-    axes.legend(loc="upper left", frameon=False)
-    figure.savefig(folder / f"calibration-{Path(name).stem}.png")
+    axes.axhspan(-2, 2, color="0.9", label="within 2 points")
+    errors = 100 * np.array([won - low, high - won])
+    axes.errorbar(said, 100 * (won - said), errors, fmt="o", markersize=4, color="#0072b2", label="each tenth, 95%")
+    axes.set(title=f"{name}: largest gap {gap:.1f} points", xlim=(0, 1), ylim=(-6, 6))
+    axes.set(xlabel="chance given by analyse", ylabel="share won minus chance, in points")
+    axes.legend(loc="upper center", ncols=2, frameon=False)
+    figure.savefig(path)
+
+
+def main(
+    name: str,
+    deals: int = 5000,
+    endings: int = 16,
+    rules: str = "standard",
+    fit: bool = False,
+    folder: Path = Path("docs/images"),
+) -> None:
+    analyst = silvergold_agents.load(name, rules=rules)
+    assert isinstance(analyst, Analyst), f"{name} has no analyse"
+    player = getattr(analyst, "without_search", analyst)
+    if isinstance(analyst, MasterAgent):
+        player = MasterAgent(model_of(name).weights, rules, simulations=0)
+    seeds = sg.evaluation_seeds(deals, purpose="tuning" if fit else "report")
+    games, rng = [sg.Game(2, rules, seed) for seed in seeds], np.random.default_rng(0)
+    parts = (games[first : first + DEALS_AT_ONCE] for first in range(0, deals, DEALS_AT_ONCE))
+    forecasts, results, cards = np.hstack([trials(analyst, player, part, endings, rng) for part in parts])
+    if fit:
+        found = minimize_scalar(
+            lambda step: np.mean((expit(logit(forecasts) + step * cards) - results) ** 2), (-0.1, 0)
+        )
+        print(f"the chances are {100 * np.mean(forecasts - results):+.1f} points off; add {found.x:+.3f} for each card")
+    else:
+        draw(name, forecasts, results, folder / f"calibration-{Path(name).stem}.png")
 
 
 if __name__ == "__main__":

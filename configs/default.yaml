@@ -7,7 +7,7 @@ algorithm: ppo          # or alphazero. Each has its settings under its name
 steps: 1_600_000        # moves by the learner, in any seat; rounded up to whole rollouts
 seed: 0
 opponent: self          # self, pool, or any agent's name
-start_from: null        # a run folder, a model file or ppo, whose weights to begin with
+start_from: null        # a run folder, a model file or a shipped model, whose weights to begin with
 device: auto            # auto, cpu, cuda or mps
 workers: auto           # processes, each with its own part of the games; auto takes as many cores as help
 threads: 1              # torch's, in each worker
@@ -15,7 +15,7 @@ precision: auto         # float32 or bfloat16; auto takes bfloat16 for the islan
 checkpoint_seconds: 30
 
 network:                # these are the placement network's keys. For another, give its settings and a kind:
-                        # `kind: island` learns from the planes alone, and `kind: module:Class` is your own
+                        # `island` learns from the planes alone, `afterstate-policy` is ppo-v1's, `module:Class` your own
   features: placement-v0  # the frozen set of hand-made features that it reads
   width: 32             # of a move's vector; a multiple of 32
   game_width: 64

@@ -1,4 +1,4 @@
-"""The scripts that measure speed still run. Their figures are no business of a test."""
+"""The scripts that measure speed and strength still run. Their figures are no business of a test."""
 
 import subprocess
 import sys
@@ -20,6 +20,10 @@ BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
         ("learning.py planes mlp-policy --seeds 1 --limit 12 --games 4", "| MaskablePPO, MlpPolicy | never |"),
         ("workers.py --steps 1 --seeds 1", "| `default` |"),
         ("planning.py --games 64 --repeats 1", "| `determinize()` |"),
+        ("ladder.py --games 8 --slow-games 4 --rules collect --players 4", "| `collect` | 4 |"),
+        ("regret.py run --steps 2048 --deals 4 --search-deals 2", "| 2,048 | 256 |"),
+        ("luck.py --games 8", "| 4 | 0.25 |"),
+        ("calibration.py ppo --fit --deals 20 --endings 2", "for each card"),
         ("memory.py --moves 100000 --steps 20000", "| `silvergold train`"),
         ("training_time.py --steps 8192", "| the games"),
     ],

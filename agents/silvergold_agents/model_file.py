@@ -16,7 +16,7 @@ from silvergold_env.io import fields, files
 
 FORMAT = 1
 MODEL_NAME = "model.safetensors"
-KINDS = ("placement", "afterstate", "island", "own")
+KINDS = ("placement", "afterstate", "afterstate-policy", "island", "own")
 _METADATA_KEY = "silvergold"
 _LENGTH_BYTES = 8
 _LONGEST_HEADER = 100_000_000  # safetensors' own limit

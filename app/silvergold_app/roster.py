@@ -22,6 +22,15 @@ from silvergold_env.io import fields
 LEVELS = {"easy": "greedy", "medium": "casual", "hard": "ppo", "master": "master"}
 FIRST_OPPONENT = LEVELS["medium"]
 ANALYST = LEVELS["master"]
+_LAST_CELLS = {"island": ["aaa~~~~~", *["~" * 8] * 7], "goals": [{"name": "star", "number": 3}]}
+_ENDGAME = {
+    "format": 1,
+    "rules": "standard",
+    "to_move": 0,
+    "drawn": "I2",
+    "deck": ["I3"] * 2,
+    "players": [_LAST_CELLS] * 2,
+}
 
 
 def agent_named(name: str) -> str:
@@ -113,3 +122,4 @@ class Roster:
         for name in dict.fromkeys([FIRST_OPPONENT, *LEVELS.values()]):
             ask(self.build(name, game, 0), game)
         self.analyst(game).analyse(game.observe(game.to_move), game.action_mask())
+        ask(self.build(ANALYST, endgame := Game.from_dict(_ENDGAME), 0), endgame)

@@ -14,7 +14,6 @@ import silvergold_env as sg
 from silvergold_agents import UntrainedRulesWarning, model_file
 from silvergold_agents.arena import play_deals, play_match, shares
 from silvergold_agents.model_file import read_tensors, write_tensors
-from silvergold_agents.players.master import MasterAgent
 from silvergold_agents.registry import model_of
 from tabletop import PLAYERS
 
@@ -28,10 +27,10 @@ def rewritten(tmp_path, weights=(), **changes):
     return path
 
 
-def test_the_shipped_models_are_safetensors_and_take_under_5_mb():
+def test_the_shipped_models_are_safetensors_and_take_under_10_mb():
     files = list(SHIPPED.iterdir())
     assert all(safetensors.numpy.load_file(file) for file in files)
-    assert 0 < sum(file.stat().st_size for file in files) < 5_000_000
+    assert 0 < sum(file.stat().st_size for file in files) < 10_000_000
 
 
 def test_the_shipped_models_play_and_analyse_without_torch():
@@ -40,7 +39,7 @@ import sys
 sys.modules["torch"] = None
 import silvergold_agents, silvergold_env as sg
 game = sg.Game(seed=0)
-for name in ("ppo", "master"):
+for name in ("ppo-v0", "master-v0", "ppo", "master"):
     game.play(silvergold_agents.load(name).analyse(game.observe(game.to_move), game.action_mask(), top=1)[0].action)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
@@ -67,9 +66,9 @@ def test_the_shipped_models_know_every_preset_and_warn_once_of_other_rules(name)
 
 @pytest.mark.slow
 def test_ppo_and_masters_values_alone_beat_the_heuristic():
-    for agent in (silvergold_agents.load("ppo"), MasterAgent(model_of("master").weights, simulations=0)):
+    for agent in (silvergold_agents.load("ppo"), silvergold_agents.load("master").without_search):
         scores = play_deals([agent, silvergold_agents.load("heuristic")], sg.evaluation_seeds(500, purpose="tuning"))
-        assert shares(scores)[..., 0].mean() > 0.63
+        assert shares(scores)[..., 0].mean() > 0.71
 
 
 @pytest.mark.slow
@@ -165,7 +164,7 @@ def test_a_header_beyond_the_limits_on_typed_files_is_read_back(tmp_path):
 
 
 def test_what_could_not_be_read_is_not_written(tmp_path, monkeypatch):
-    ppo, path = model_of("ppo"), tmp_path / "model.safetensors"
+    ppo, path = model_of("ppo-v0"), tmp_path / "model.safetensors"
     ppo.save(path)
     for change, cause in [
         ({"weights": {"shortcut": np.array([np.inf])}}, "not finite"),

@@ -1,4 +1,4 @@
-"""What was released stays as it was. The recordings and files here were made by the first release."""
+"""What was released stays as it was. The recordings and files here were made by the release that brought each."""
 
 import importlib
 import json
@@ -29,7 +29,7 @@ def test_an_agent_with_a_version_makes_its_recorded_moves(name):
     assert [moves(name, *lineup) for lineup in LINEUPS] == [recorded["moves {} {}".format(*each)] for each in LINEUPS]
 
 
-@pytest.mark.parametrize("name", ["search-v0", "ppo-v0", "master-v0"])
+@pytest.mark.parametrize("name", ["search-v0", "ppo-v0", "master-v0", "ppo-v1", "master-v1"])
 def test_an_analyst_gives_its_recorded_advice(name):
     for players, rules in LINEUPS[::5]:
         np.testing.assert_allclose(

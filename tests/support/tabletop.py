@@ -2,6 +2,8 @@
 
 import random
 
+import numpy as np
+
 import silvergold_env as sg
 from silvergold_env.game.rules import SYMBOLS
 
@@ -64,6 +66,13 @@ def after(moves, players=2, rules="standard", seed=0):
     for _ in zip(range(moves + 1), positions_of(game, seed), strict=False):
         pass
     return game
+
+
+def turns(players=2, rules="standard"):
+    """The observations and masks of a few turns, from early to late."""
+    games = [after(moves, players, rules, seed=moves) for moves in (0, 3, 7, 10, 15, 22)]
+    games = [game for game in games if not game.is_over]
+    return np.stack([game.observe(game.to_move) for game in games]), np.stack([game.action_mask() for game in games])
 
 
 def small_rules(goal_rule="cover", **changes):

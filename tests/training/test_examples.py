@@ -114,7 +114,8 @@ def test_tuning_from_nothing_finds_that_dead_goals_are_bad(tmp_path):
 
 @pytest.mark.slow
 def test_a_short_training_of_masters_values_beats_greedy(tmp_path):
-    python(tmp_path, TOOLS / "train_master.py", "values.safetensors", "--moves", 150_000, "--reports", 1, "--deals", 5)
+    options = "--start-from=", "--moves=100000", "--reports=1"
+    python(tmp_path, TOOLS / "train_master.py", "values.safetensors", *options)
     assert play_match([tmp_path / "values.safetensors", "greedy"], 6).agents[0].margin > 10
 
 

@@ -129,12 +129,28 @@ def test_the_default_config_takes_the_network_of_the_model_that_it_starts_from(s
     assert model_of(str(start)).settings.items() <= model_of(str(tmp_path)).settings.items()
 
 
-def test_a_run_can_start_from_another_models_weights(tmp_path):
-    shipped = model_of("ppo")
-    run = train(
-        tiny(start_from="ppo", network=shipped.settings, **{"ppo.learning_rate": 0}), tmp_path / "a", quiet=True
-    )
-    assert all(np.array_equal(array, shipped.weights[name]) for name, array in model_of(str(run)).weights.items())
+@pytest.mark.parametrize(
+    ("start_from", "network", "expected"),
+    [
+        ("ppo", {"game_width": 128, "critic_width": 96, "details": True}, "ppo-v0"),
+        (" PPO", None, "ppo-v0"),
+        ("ppo", "afterstate-policy", "ppo-v1"),
+        ("ppo-v1", None, "ppo-v1"),
+        ("master", "afterstate-policy", "master-v1"),
+    ],
+)
+def test_a_run_can_start_from_another_models_weights(start_from, network, expected, tmp_path):
+    config = Config.load(tiny(start_from=start_from, **{"ppo.learning_rate": 0}).to_dict() | {"network": network})
+    weights = model_of(str(train(config, tmp_path, quiet=True))).weights
+    assert all(np.array_equal(array, weights[name]) for name, array in model_of(expected).weights.items())
+
+
+@pytest.mark.parametrize("algorithm", ["ppo", "alphazero"])
+def test_the_afterstate_policy_learns_from_nothing_at_several_tables_at_once(algorithm, tmp_path):
+    sizes = {"games": 32, "moves": 16, "minibatch": 64}
+    config = {"network": "afterstate-policy", "players": [2, 1, 3], "algorithm": algorithm, algorithm: sizes}
+    run = train(config | {"steps": 4000, "workers": 1, "evaluation": {"opponents": []}}, tmp_path, quiet=True)
+    assert play_match([run, "greedy"], 100, purpose="tuning").agents[0].share > 0.8
 
 
 @pytest.mark.parametrize(
@@ -142,6 +158,7 @@ def test_a_run_can_start_from_another_models_weights(tmp_path):
     [
         ({"start_from": "ppo", "network": {"width": 128}}, "start_from: .* add --set network.width=32"),
         ({"start_from": "master"}, "start_from: the weights do not fit"),
+        ({"network": {"kind": "afterstate-policy", "width": 8}}, "has no settings, so leave out 'width'"),
         ({"opponent": "math:sqrt"}, r"opponent: calling math:sqrt\(players="),
         ({"reward.function": "own_training:pay_one_number"}, r"must return finite numbers of shape \(games, players\)"),
         ({"start_from": "greedy"}, "start_from: greedy has no weights"),

@@ -91,7 +91,7 @@ def launch(
         if resumed and earlier:
             _restore(trainer, arrays, earlier, resumed.checkpoint)
         elif config.start_from is not None:
-            trainer.learner.start_from(config.start_from)
+            trainer.learner.start_from(config.starting_model)
         if meet:
             meet()
         send_start(trainer, arrays or weights_of(trainer.learner.network), earlier.get("learner"))
@@ -139,8 +139,8 @@ def _leaves_network_to_its_start(config: Config) -> bool:
 
 def _with_network_of_its_start(config: Config) -> Config:
     with fields.within("start_from"):
-        model = model_of(str(config.start_from))
-    if model.kind not in ("placement", "island"):
+        model = model_of(config.starting_model)
+    if model.kind not in ("placement", "afterstate-policy", "island"):
         return config
     return config.changed({"network": {"kind": model.kind, **model.settings}})
 

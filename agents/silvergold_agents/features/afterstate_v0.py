@@ -44,18 +44,18 @@ _CARDS = MAX_SHAPES + 1
 _FEW = 4
 
 
-def _starts(*sizes: int) -> list[int]:
+def table_starts(*sizes: int) -> list[int]:
     """Where each kind of key begins in its table, and then the table's length."""
     return np.cumsum([0, *sizes]).tolist()
 
 
-_RING, _FREE_NEARBY, _WANTED_NEARBY, _LOW_CARDS, _HIGH_CARDS, _ACCESS, _CELL_GOAL, CELL_ROWS = _starts(
+_RING, _FREE_NEARBY, _WANTED_NEARBY, _LOW_CARDS, _HIGH_CARDS, _ACCESS, _CELL_GOAL, CELL_ROWS = table_starts(
     int(RING_CLASSES.max()) + 1, DIAMONDS, DIAMONDS, 512, 512, 512, _STANDINGS
 )
-_STANDING, _GOAL_CARD, _GOAL_COPIES, _GOAL_TIME, GOAL_ROWS = _starts(
+_STANDING, _GOAL_CARD, _GOAL_COPIES, _GOAL_TIME, GOAL_ROWS = table_starts(
     _STANDINGS, _CARDS * _FEW * _HANDS, _FEW * 8, _TURNS * _HANDS * KNOWN_HAND_RULES * 2
 )
-_RULES, _DECK, _TIME, _SCORE_LEAD, _REACH_LEAD, _EARNED, _HELD, GAME_ROWS = _starts(
+_RULES, _DECK, _TIME, _SCORE_LEAD, _REACH_LEAD, _EARNED, _HELD, GAME_ROWS = table_starts(
     MAX_PLAYERS * KNOWN_GOAL_RULES * KNOWN_HAND_RULES,
     64,
     _TURNS * 3,
@@ -82,14 +82,14 @@ ISLAND_KEYS = np.dtype(
 
 
 @routine
-def _turns_left(game: Record) -> int:
+def turns_left(game: Record) -> int:
     return 0 if game.finisher != NOBODY else min(game.deck_size // game.players, _TURNS - 1)
 
 
 @routine
 def _write_goal_keys(game: Record, seat: int, features: Record, lane: int, keys: np.ndarray) -> None:
     player = game.seats[seat]
-    hand = (_turns_left(game) * _HANDS + features.counts[HAND_CARDS, lane]) * KNOWN_HAND_RULES + known_rules(game)[1]
+    hand = (turns_left(game) * _HANDS + features.counts[HAND_CARDS, lane]) * KNOWN_HAND_RULES + known_rules(game)[1]
     for goal in range(MAX_GOALS):
         left, card = max(features.left[goal, lane], 0), player.goal_card[goal]
         standing = min(player.number[goal], _NUMBERS - 1) * _NUMBERS + min(left, _NUMBERS - 1)
@@ -157,7 +157,7 @@ def write_game_keys(game: Record, features: Record, lane: int, rival: int, rival
     goal_rule, hand_rule = known_rules(game)
     keys[0] = _RULES + ((game.players - 1) * KNOWN_GOAL_RULES + goal_rule) * KNOWN_HAND_RULES + hand_rule
     keys[1] = _DECK + min(game.deck_size, 63)
-    keys[2] = _TIME + 3 * _turns_left(game) + finishing
+    keys[2] = _TIME + 3 * turns_left(game) + finishing
     keys[3], keys[4] = _SCORE_LEAD + _LEAD, _REACH_LEAD + _LEAD
     if rival != NOBODY:
         keys[3] = _SCORE_LEAD + _lead_key(counts[SCORE, lane] - rivals.counts[SCORE, 0])

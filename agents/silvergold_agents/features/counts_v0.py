@@ -132,7 +132,7 @@ def _coverable(free: Int64x8, cards: Record, card: int) -> Int64x8:
 
 
 @routine
-def _add_odds(digits: np.ndarray, cells: Int64x8, odds: int) -> None:
+def add_odds(digits: np.ndarray, cells: Int64x8, odds: int) -> None:
     """Add to the odds of some cells. Each of `digits` is a board of one binary digit of every cell's odds."""
     carry = each(0)
     for bit in range(ODDS_BITS):
@@ -142,7 +142,7 @@ def _add_odds(digits: np.ndarray, cells: Int64x8, odds: int) -> None:
 
 
 @routine
-def _odds_at_least(digits: np.ndarray, step: int) -> Int64x8:
+def odds_at_least(digits: np.ndarray, step: int) -> Int64x8:
     reached = each(-1)
     for bit in range(ODDS_BITS):
         digit = load(digits, bit * LANES)
@@ -151,7 +151,7 @@ def _odds_at_least(digits: np.ndarray, step: int) -> Int64x8:
 
 
 @routine
-def _put(counts: np.ndarray, first: int, values: tuple) -> int:
+def put_counts(counts: np.ndarray, first: int, values: tuple) -> int:
     """Write the next counts, and return the place after them."""
     for index in range(len(values)):
         store(counts, (first + index) * LANES, values[index])
@@ -170,7 +170,7 @@ def _count_unseen_coverage(
         coverable = _coverable(free, cards, card) if game.hidden[card] or card == game.drawn else each(0)
         store(features.reach, card * LANES, coverable)
         if features.unseen[card]:
-            _add_odds(features.digits, coverable, features.odds[card])
+            add_odds(features.digits, coverable, features.odds[card])
             odds_of_a_fit += where_any(coverable) & features.odds[card]
             by_any |= coverable
             by_three_or_more |= coverable & -widened(cards.size[card] >= 3)
@@ -293,14 +293,14 @@ def _write_seat_features(
         count_each(wanted & ~by_three_or_more),
     )
     store(counts, 0, odds_of_a_fit)
-    place = _put(counts, widened(1), hand_counts + card_counts + goal_counts)
-    place = _put(counts, place, _count_land(player, free, wanted) + beyond)
+    place = put_counts(counts, widened(1), hand_counts + card_counts + goal_counts)
+    place = put_counts(counts, place, _count_land(player, free, wanted) + beyond)
     for step in _ODDS_STEPS:
-        hard = wanted & ~_odds_at_least(features.digits, step)
+        hard = wanted & ~odds_at_least(features.digits, step)
         points = each(0)
         for goal in range(MAX_GOALS):
             points += where_any(hard & ~by_hand & player.symbols[goal]) & player.number[goal]
-        place = _put(counts, place, (count_each(hard), count_each(hard & ~by_hand), points))
+        place = put_counts(counts, place, (count_each(hard), count_each(hard & ~by_hand), points))
 
 
 @routine

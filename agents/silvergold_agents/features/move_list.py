@@ -58,6 +58,14 @@ def list_legal_moves(game: Record, cards: Record, moves: Record) -> None:
 
 
 @routine
+def list_given_moves(game: Record, cards: Record, actions: np.ndarray, moves: Record) -> None:
+    moves.count = len(actions)
+    for index in range(len(actions)):
+        moves.action[index] = actions[index]
+    fill_in(game, cards, moves)
+
+
+@routine
 def read_turn(planes: np.ndarray, mask: np.ndarray, cards: Record, game: Record, moves: Record) -> None:
     """The game as an observation shows it, with the observer to move in seat 0, and the moves that a mask allows."""
     read_observation(planes, cards, game)

@@ -80,7 +80,7 @@ CARD_KEYS = _STRIKE_KEY + 1
 
 
 @routine
-def _drop_empty_seats(game: Record) -> None:
+def drop_empty_seats(game: Record) -> None:
     """Games of several sizes are trained together by padding the smaller ones with seats that have no goals."""
     while game.players > 1 and full_score(game.seats[game.players - 1]) == 0:
         game.players -= 1
@@ -164,7 +164,7 @@ def _write_inputs(
     key = 0
     for index in range(len(masks)):
         read_turn(observations[index], masks[index], cards, game, moves)
-        _drop_empty_seats(game)
+        drop_empty_seats(game)
         count_cards(game, now)
         count_cards(game, after)
         features_of_seat(game, widened(0), cards, now)

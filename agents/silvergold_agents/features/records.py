@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from silvergold_agents.features import afterstate_v0
+from silvergold_agents.features import afterstate_v0, afterstate_v1
 from silvergold_agents.features.placement_settings import PlacementSettings
 from silvergold_env.io import fields
 
+_AFTERSTATE = {"afterstate-v0": afterstate_v0, "afterstate-v1": afterstate_v1}
 # Files of the first release record nothing.
 _UNRECORDED = {
     "placement": {"name": "placement-v0", "digest": "c410d8febed3"},
@@ -18,7 +19,9 @@ def record_for(kind: str, settings: Mapping[str, Any]) -> dict[str, str] | None:
     """The features that this code gives a model, or None for a network that reads the planes."""
     if kind == "placement":
         return PlacementSettings.read(settings).feature_set.record
-    return afterstate_v0.RECORD if kind == "afterstate" else None
+    if kind == "afterstate":
+        return _AFTERSTATE[fields.choice(settings.get("features", "afterstate-v0"), "features", _AFTERSTATE)].RECORD
+    return afterstate_v1.RECORD if kind == "afterstate-policy" else None
 
 
 def check_record(recorded: Any, kind: str, settings: Mapping[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""The value network's forward pass, compiled. `silvergold_training.afterstate` has its twin in torch.
+"""The value network's forward pass, compiled, on the features `afterstate-v0`.
 
 Each free cell is the ReLU of a sum of table rows. Cells are summed goal by goal, then gated and shifted by the goal's
 standing. An island is the sum of its goals, the sum of its cells, and its counts. Two small layers turn the mover's
@@ -101,20 +101,25 @@ def _add_row(sums: tuple, table: np.ndarray, row: int, factor: Float32x32) -> tu
 
 
 @routine
-def _add_island(sums: tuple, weights: Record, layer: np.ndarray, island: Record) -> tuple:
-    pooled = scratch(ISLAND, np.float32)
-    pool_island(weights.cells, weights.gates, weights.goals, island, pooled)
-    for start in range(0, ISLAND, WIDTH):
-        active = non_zero(load(pooled, start))
+def add_layer(sums: tuple, layer: np.ndarray, inputs: np.ndarray) -> tuple:
+    for start in range(0, len(inputs), WIDTH):
+        active = non_zero(load(inputs, start))
         while active:
             row = start + lowest_cell(active)
-            sums = _add_row(sums, layer, row, filled(pooled[row]))
+            sums = _add_row(sums, layer, row, filled(inputs[row]))
             active = without_lowest(active)
     return sums
 
 
 @routine
-def _write_q_values(sums: tuple, weights: Record, game_keys: np.ndarray, q_values: np.ndarray) -> None:
+def _add_island(sums: tuple, weights: Record, layer: np.ndarray, island: Record) -> tuple:
+    pooled = scratch(ISLAND, np.float32)
+    pool_island(weights.cells, weights.gates, weights.goals, island, pooled)
+    return add_layer(sums, layer, pooled)
+
+
+@routine
+def second_layer(sums: tuple, weights: Record, game_keys: np.ndarray) -> Float32x32:
     for index in range(GAME_KEYS):
         sums = _add_row(sums, weights.game, widened(game_keys[index]), filled(1.0))
     hidden, second = scratch(WIDTH, np.float32), load(weights.second_bias, 0)
@@ -125,8 +130,13 @@ def _write_q_values(sums: tuple, weights: Record, game_keys: np.ndarray, q_value
             unit = lowest_cell(active)
             second += filled(hidden[unit]) * load(weights.second, (part * WIDTH + unit) * WIDTH)
             active = without_lowest(active)
+    return relu(second)
+
+
+@routine
+def write_outputs(second: Float32x32, weights: Record, q_values: np.ndarray) -> None:
     for index in range(OUTCOMES):
-        q_values[index] = total(relu(second) * load(weights.output, index * WIDTH)) + weights.output_bias[index]
+        q_values[index] = total(second * load(weights.output, index * WIDTH)) + weights.output_bias[index]
     q_values[CHANCE] = 1 / (1 + np.exp(-q_values[CHANCE]))
     q_values[MARGIN] *= POINTS_SCALE
     q_values[SCORE] *= POINTS_SCALE
@@ -150,7 +160,8 @@ def write_q_values(game: Record, cards: Record, weights: Record, moves: Record, 
             features_after_moves(game, cards, moves, move, own)
         write_island(game, widened(game.to_move), moves.cells[move], own, lane, island)
         write_game_keys(game, own, lane, rival, rivals, game_keys)
-        _write_q_values(_add_island(shared, weights, weights.own, island), weights, game_keys, q_values[move])
+        sums = _add_island(shared, weights, weights.own, island)
+        write_outputs(second_layer(sums, weights, game_keys), weights, q_values[move])
 
 
 @routine

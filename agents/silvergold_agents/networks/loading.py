@@ -10,6 +10,7 @@ import torch
 from torch import nn
 
 from silvergold_agents.model_file import GameSpec, ModelFile
+from silvergold_agents.networks.afterstate_policy import AfterstatePolicy
 from silvergold_agents.networks.devices import find_device
 from silvergold_agents.networks.island import IslandNetwork
 from silvergold_agents.networks.placement import PlacementNetwork
@@ -18,13 +19,23 @@ from silvergold_agents.references import call_named, import_named
 from silvergold_env.game.rules import Rules
 from silvergold_env.io import fields
 
-_OURS: dict[str, type[nn.Module]] = {"placement": PlacementNetwork, "island": IslandNetwork}
+_OURS: dict[str, type[nn.Module]] = {
+    "placement": PlacementNetwork,
+    "afterstate-policy": AfterstatePolicy,
+    "island": IslandNetwork,
+}
 
 
 def build_network(kind: str, settings: Mapping[str, Any], players: int, rules: Rules) -> nn.Module:
-    """A fresh network. `kind` is `placement`, `island`, or the user's own as `module:Class`."""
+    """A fresh network. `kind` is one of ours, or the user's own as `module:Class`."""
     if kind == "placement":
         return PlacementNetwork(rules, **settings)
+    if kind == "afterstate-policy":
+        if settings:
+            raise ValueError(
+                f"the afterstate policy has no settings, so leave out {fields.quote(next(iter(settings)))}"
+            )
+        return AfterstatePolicy(rules)
     if kind == "island":
         return IslandNetwork(players, rules, **fields.keyed(settings, "settings", _setting_names(IslandNetwork)))
     own = import_named(kind)

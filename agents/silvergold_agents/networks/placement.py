@@ -60,7 +60,7 @@ class _Critic(nn.Module):
         self.register_buffer("per_change", torch.from_numpy(settings.change_scale), persistent=False)
 
     def forward(self, inputs: PlacementFeatures, moves: Tensor | np.ndarray) -> Tensor:
-        inputs = inputs.with_only(_as_array(moves))
+        inputs = inputs.with_only(as_array(moves))
         facts, changes = (
             torch.from_numpy(array).to(self.cards.device) for array in (inputs.game_features, inputs.changes)
         )
@@ -109,9 +109,9 @@ class PlacementNetwork(nn.Module):
                 "PlacementNetwork computes its features outside torch, so a trace or an export of it would be a "
                 "constant. Train an IslandNetwork, which exports: silvergold train planes"
             )
-        planes = _as_array(observations)
+        planes = as_array(observations)
         inputs = encode(
-            planes, masks_of(planes, self.rules) if masks is None else _as_array(masks), self.rules, self.settings
+            planes, masks_of(planes, self.rules) if masks is None else as_array(masks), self.rules, self.settings
         )
         facts, changes, game_of_move, actions = (
             torch.from_numpy(array).to(self.cards.device)
@@ -138,5 +138,5 @@ class PlacementNetwork(nn.Module):
         return cells.permute(0, 2, 3, 1).reshape(-1, self.settings.width)
 
 
-def _as_array(values: Tensor | np.ndarray) -> np.ndarray:
+def as_array(values: Tensor | np.ndarray) -> np.ndarray:
     return values.detach().cpu().numpy() if isinstance(values, Tensor) else np.asarray(values)

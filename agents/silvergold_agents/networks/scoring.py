@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from silvergold_agents.interface import refuse_empty_masks
+from silvergold_agents.networks.afterstate_policy import AfterstatePolicy
 from silvergold_agents.networks.island import IslandNetwork, PlacementHead
 from silvergold_agents.networks.move_scores import MoveScores
 from silvergold_agents.networks.packed import pick, true_places
@@ -16,10 +17,12 @@ from silvergold_agents.references import users_code
 from silvergold_env.engine.observation.v0 import PLANES_PER_SEAT, PLANES_SHARED
 from silvergold_env.engine.state import ACTIONS
 
+_SCORE_MOVES = PlacementNetwork.forward, AfterstatePolicy.forward  # which only spread out what `score_moves` gives
+
 
 def score_moves(network: nn.Module, observations: Tensor | np.ndarray, masks: Tensor | np.ndarray) -> MoveScores:
     """The allowed moves' logits and values, in float32 whatever the network computes in."""
-    if isinstance(network, PlacementNetwork) and type(network).forward is PlacementNetwork.forward:
+    if isinstance(network, PlacementNetwork | AfterstatePolicy) and type(network).forward in _SCORE_MOVES:
         with users_code():
             return network.score_moves(observations, masks)
     device = next(network.parameters()).device

@@ -1,4 +1,4 @@
-"""Search with the value network: truncated rollouts in determinized games, shared out by sequential halving."""
+"""`master-v0`: truncated rollouts in determinized games, shared out by sequential halving."""
 
 import functools
 from collections.abc import Mapping

@@ -12,7 +12,7 @@ from silvergold_agents.search.rollouts import roll_out_with_heuristic
 from silvergold_agents.search.sequential_halving import sequential_halving
 from silvergold_env.engine.jit.compiler import kernel
 from silvergold_env.game.lookup_tables import card_table
-from silvergold_env.game.rules import RulesLike
+from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.io import fields
 
 _MARGIN_WEIGHT = 0.01
@@ -22,6 +22,12 @@ _PLAYOUTS_FOR_A_CHANCE = 512
 @kernel
 def _evaluate(root: np.ndarray, cards: np.ndarray, weights: np.ndarray, moves: np.ndarray) -> None:
     evaluate_moves(root[0], cards[0], weights, moves[0])
+
+
+def heuristic_values(turn: Turn, rules: Rules) -> np.ndarray:
+    """Of each of the turn's actions. On the mover's last turn they are its scores."""
+    _evaluate(turn.root, card_table(rules), weights_in(turn.root), turn.moves)
+    return turn.moves[0]["value"][: len(turn.actions)]
 
 
 class SearchAgent(LookaheadAgent):
@@ -40,8 +46,7 @@ class SearchAgent(LookaheadAgent):
         super().__init__(rules, seed, _PLAYOUTS_FOR_A_CHANCE)
 
     def _rank(self, turn: Turn, top: int) -> np.ndarray:
-        _evaluate(turn.root, card_table(self._rules), weights_in(turn.root), turn.moves)
-        shortlist = turn.shortlist(turn.moves[0]["value"][: len(turn.actions)], max(self._candidates, top))
+        shortlist = turn.shortlist(heuristic_values(turn, self._rules), max(self._candidates, top))
         searched = shortlist[: self._candidates]
         searched[:] = sequential_halving(
             functools.partial(self._simulate, turn), searched, self._playouts, _MARGIN_WEIGHT

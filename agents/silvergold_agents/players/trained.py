@@ -6,11 +6,15 @@ from collections.abc import Hashable, Mapping
 
 import numpy as np
 
+from silvergold_agents.features.afterstate_v1 import RECORD
 from silvergold_agents.features.placement_settings import PlacementSettings
+from silvergold_agents.features.records import record_for
 from silvergold_agents.interface import Agent, UntrainedRulesWarning, require_cpu
 from silvergold_agents.model_file import ModelFile
-from silvergold_agents.networks import afterstate, placement_numpy
+from silvergold_agents.networks import afterstate, afterstate_logits, afterstate_v1, placement_numpy
+from silvergold_agents.players.afterstate import AfterstateAgent
 from silvergold_agents.players.master import MasterAgent
+from silvergold_agents.players.master_v1 import MasterV1Agent
 from silvergold_agents.players.policy import PolicyAgent
 from silvergold_agents.players.searching import SearchingAgent
 from silvergold_agents.search.lookahead import LookaheadAgent
@@ -87,6 +91,11 @@ def _build(
             return SearchingAgent(network, model.objective, rules, seed, simulations)
         return PolicyAgent(network, rules, seed)
     require_cpu(device, "it plays without torch")
+    if model.kind == "afterstate-policy":
+        weights = _weights_of_shapes(model, afterstate_logits.WEIGHT_SHAPES)
+        return AfterstateAgent(afterstate_logits.AfterstateLogits(weights, rules), rules, seed)
+    if model.kind == "afterstate" and record_for(model.kind, model.settings) == RECORD:
+        return MasterV1Agent(_weights_of_shapes(model, afterstate_v1.WEIGHT_SHAPES), rules, seed)
     if model.kind == "afterstate":
         return MasterAgent(_weights_of_shapes(model, afterstate.WEIGHT_SHAPES), rules, seed)
     settings = PlacementSettings.read(model.settings)

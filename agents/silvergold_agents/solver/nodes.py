@@ -11,7 +11,6 @@ from silvergold_env.engine.deal import count_unseen
 from silvergold_env.engine.jit.compiler import inlined, routine, widened
 from silvergold_env.engine.jit.memory import scratch
 from silvergold_env.engine.jit.simd import LANES, each, load, non_zero_lanes, store, total
-from silvergold_env.engine.observation.versions import read_observation
 from silvergold_env.engine.state import (
     COVER,
     DRAWN_SLOT,
@@ -33,15 +32,18 @@ NODE = np.dtype(
         ("game", GAME),
         ("unseen", "i1", (MAX_SHAPES,)),  # copies of each card among those that lie face down
         ("live", "u8"),  # a bit for each card that may yet be placed; the others, the dead cards, all act alike
+        ("turns", "i4"),  # the moves since the root,
+        ("earned", "i4"),  # and the cards that they earned; both stay 0 unless there are payoffs
     ],
     align=True,
 )
 
 
 @routine
-def read_root(planes: np.ndarray, cards: Record, node: Record) -> None:
-    read_observation(planes, cards, node.game)
+def lay_face_down(node: Record) -> None:
+    """Make a root of the node's game."""
     count_unseen(node.game, widened(0), node.unseen)
+    node.live, node.turns, node.earned = FULL, 0, 0
     for depth in range(MAX_CARDS):
         node.game.deck[depth] = FACE_DOWN
 

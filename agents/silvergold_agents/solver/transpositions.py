@@ -48,7 +48,7 @@ def key_of(node: Record, root: Record) -> Key:
     one, two, three = _hand_digit(node, widened(1)), _hand_digit(node, widened(2)), _hand_digit(node, widened(3))
     low, high = min(one, min(two, three)), max(one, max(two, three))
     hand = (low * _KINDS_OF_CARD + (one + two + three - low - high)) * _KINDS_OF_CARD + high
-    return player.free, progress, deck, hand
+    return player.free, progress, deck, hand * MAX_COUNT + node.turns
 
 
 @inlined

@@ -10,12 +10,12 @@ import pytest
 import reference_features as slow
 import silvergold_agents
 import silvergold_env as sg
+from silvergold_agents.features import afterstate_inputs
 from silvergold_agents.features.counts_v0 import COUNTS
 from silvergold_agents.features.heuristic_v0 import FEATURES
 from silvergold_agents.features.placement_settings import PlacementSettings, encode
 from silvergold_agents.players.monte_carlo import _evaluate
 from silvergold_env.game.lookup_tables import card_table
-from silvergold_training.afterstate import experience
 from tabletop import small_rules
 
 USUAL_SIZES = {count.name: count.usual_size for count in COUNTS}
@@ -107,15 +107,16 @@ def test_the_patterns_the_details_and_the_keys_by_which_a_move_changes_them(posi
 def test_the_value_networks_keys(positions):
     for position in positions:
         turn = position.as_kernels_read_it()
-        samples = np.zeros(len(turn.actions), experience.SAMPLE)
-        samples["game"], samples["action"] = turn.root[0], turn.actions
-        features = experience.encode(samples, np.arange(len(samples)), position.game.rules)
-        assert features.has_rival.tolist() == [position.rival is not None] * len(samples)
+        features = afterstate_inputs.encode(
+            turn.root, turn.actions, np.array([0, len(turn.actions)]), position.game.rules
+        )
+        assert features.has_rival.tolist() == [position.rival is not None]
         assert features.game_keys.tolist() == [
             slow.game_keys(position.now, after, position.rival) for after in position.after.values()
         ]
-        islands = [*zip(features.islands[::2], position.after.values(), strict=True)]
-        for island, seat in islands + [(features.islands[1], position.rival)] * (position.rival is not None):
+        *own, rival = features.islands["v0"][:, 0]
+        islands = [*zip(own, position.after.values(), strict=True)]
+        for island, seat in islands + [(rival, position.rival)] * (position.rival is not None):
             cell_keys = [part.tolist() for part in np.split(island["cell_keys"], island["first_cell"][1:])[:-1]]
             assert (island["goal_keys"].tolist(), cell_keys) == slow.island_keys(seat)
             dense = [seat.counts[name] / size for name, size in USUAL_SIZES.items()]

@@ -33,7 +33,15 @@ def new_version(monkeypatch):
     return features.name
 
 
-@pytest.mark.parametrize(("name", "features"), [("ppo-v0", "placement-v0"), ("master-v0", "afterstate-v0")])
+@pytest.mark.parametrize(
+    ("name", "features"),
+    [
+        ("ppo-v0", "placement-v0"),
+        ("master-v0", "afterstate-v0"),
+        ("ppo-v1", "afterstate-v1"),
+        ("master-v1", "afterstate-v1"),
+    ],
+)
 def test_a_file_records_its_features_and_a_mismatch_is_refused(name, features, tmp_path):
     model_of(name).save(path := tmp_path / "model.safetensors")
     weights, header = read_tensors(path, 1)

@@ -3,29 +3,17 @@ import pytest
 import torch
 from torch.nn import functional
 
-import silvergold_agents
 import silvergold_env as sg
 from silvergold_agents.features.counts_v0 import COUNTS
 from silvergold_agents.features.placement_settings import PlacementSettings, encode
 from silvergold_agents.features.placement_v0 import CARD_KEYS
-from silvergold_agents.networks.afterstate import POINTS_SCALE, POOL_SCALE, new_q_values, pack_weights
 from silvergold_agents.networks.loading import set_weights, weights_of
 from silvergold_agents.networks.placement import PlacementNetwork, sum_bags
 from silvergold_agents.networks.placement_numpy import PlacementForward
-from silvergold_agents.players.master import q_values_of_turn
 from silvergold_agents.registry import model_of
-from silvergold_env.game.lookup_tables import card_table
-from silvergold_training.afterstate import experience
-from silvergold_training.afterstate.network import PoolIslands, ValueNetwork
-from tabletop import PLAYERS, after, covering, player, position, typed_game
+from tabletop import PLAYERS, after, covering, player, position, turns, typed_game
 
 NAMES = [count.name for count in COUNTS]
-
-
-def turns(players=2, rules="standard"):
-    games = [after(moves, players, rules, seed=moves) for moves in (0, 3, 7, 10, 15, 22)]
-    games = [game for game in games if not game.is_over]
-    return np.stack([game.observe(game.to_move) for game in games]), np.stack([game.action_mask() for game in games])
 
 
 def scrambled(network):
@@ -59,42 +47,9 @@ def test_the_forward_pass_without_torch_agrees_with_torch(settings):
 @pytest.mark.parametrize("rules", sg.PRESETS)
 @pytest.mark.parametrize("players", PLAYERS)
 def test_ppo_plays_as_its_torch_network_would(rules, players):
-    model = model_of("ppo")
+    model = model_of("ppo-v0")
     set_weights(network := PlacementNetwork(rules, **model.settings), model.weights)
     assert_twins_agree(network, *turns(players, rules))
-
-
-@pytest.mark.parametrize("rules", sg.PRESETS)
-@pytest.mark.parametrize("players", PLAYERS)
-def test_masters_compiled_values_agree_with_torch(rules, players):
-    weights, game = model_of("master").weights, after(5, players, rules)
-    turn = silvergold_agents.load("master", players, rules)._read(game.observe(game.to_move), game.action_mask())
-    q_values_of_turn(turn.root, card_table(game.rules), pack_weights(weights), turn.moves, found := new_q_values())
-    samples = np.zeros(len(turn.actions), experience.SAMPLE)
-    samples["game"], samples["action"] = turn.root[0], turn.actions
-    set_weights(network := ValueNetwork(), weights)
-    outputs = network(experience.encode(samples, np.arange(len(samples)), game.rules)).detach()
-    expected = torch.cat([outputs[:, :1].sigmoid(), outputs[:, 1:] * POINTS_SCALE], dim=1)
-    np.testing.assert_allclose(found[: len(samples)], expected, atol=1e-3)
-
-
-def test_compiled_island_pooling_and_its_gradient_agree_with_plain_torch():
-    network, rules = scrambled(ValueNetwork()), sg.Rules()
-    samples = experience.self_play(pack_weights(weights_of(network)), 2, rules, 1, 0.3, seed=0)
-    islands = experience.encode(samples, np.arange(0, len(samples), 5), rules).islands
-    cells, gates, goals = tables = network.cells, network.gates, network.goals
-    plain = []
-    for island in islands:
-        vectors = cells[island["cell_keys"][: island["first_cell"][-1]]].sum(1).relu()
-        by_goal = torch.stack([part.sum(0) for part in vectors.split(np.diff(island["first_cell"]).tolist())])[:-1]
-        gated = (by_goal * gates[island["goal_keys"][:, 0]] + goals[island["goal_keys"]].sum(1)).relu()
-        plain.append(torch.cat([gated.sum(0) * POOL_SCALE, vectors.sum(0) * POOL_SCALE, torch.tensor(island["dense"])]))
-    results = PoolIslands.apply(islands, *tables), torch.stack(plain)
-    direction = torch.randn(results[0].shape)
-    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
-    torch.testing.assert_close(
-        *(torch.autograd.grad(result, tables, direction) for result in results), atol=1e-4, rtol=1e-4
-    )
 
 
 def test_compiled_bags_and_their_gradient_agree_with_embedding_bag():

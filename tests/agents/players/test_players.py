@@ -10,9 +10,9 @@ from silvergold_agents.features.heuristic_v0 import WEIGHTS
 from silvergold_agents.players.monte_carlo import SearchAgent
 from tabletop import PLAYERS, after, covering, player, positions_of, small_rules, typed_game
 
-QUICK = ["random", "greedy", "casual", "heuristic", "ppo", "planes"]
-ANALYSTS = ["search", "ppo", "master"]
-EVERYONE = [*QUICK, "search", "master"]
+QUICK = ["random", "greedy", "casual", "heuristic", "ppo-v0", "ppo", "planes"]
+ANALYSTS = ["search", "ppo-v0", "master-v0", "ppo", "master"]
+EVERYONE = [*QUICK, "search", "master-v0", "master"]
 
 
 def turn(game):
@@ -41,11 +41,13 @@ def with_other_hidden_cards(game, seed):
     return sg.Game.from_dict(data)
 
 
-@pytest.mark.parametrize("name", EVERYONE)
+@pytest.mark.parametrize("name", [name for name in EVERYONE if "-" not in name])
 def test_a_name_without_a_version_is_the_newest(name):
     game = after(9)
-    assert {name, f"{name}-v0"} <= set(silvergold_agents.names())
-    assert move_of(silvergold_agents.load(name), game) == move_of(silvergold_agents.load(f" {name.upper()}-v0"), game)
+    newest = f"{name}-v{int(name in ('ppo', 'master'))}"
+    assert newest == max(each for each in silvergold_agents.names() if each.startswith(f"{name}-v"))
+    agents = silvergold_agents.load(name), silvergold_agents.load(f" {newest.upper()}")
+    assert type(agents[0]) is type(agents[1]) and move_of(agents[0], game) == move_of(agents[1], game)
 
 
 @pytest.mark.filterwarnings("ignore::silvergold_agents.UntrainedRulesWarning")
@@ -91,7 +93,7 @@ def test_nonsense_that_passes_the_checks_still_gives_an_allowed_action(name):
     assert masks[np.arange(60), silvergold_agents.load(name).act(observations, masks)].all()
 
 
-@pytest.mark.parametrize("name", ["search", "master"])
+@pytest.mark.parametrize("name", ["search", "master-v0", "master"])
 def test_a_search_survives_any_numbers_in_the_tables(name):
     """`make test-bounds` shows that it stays inside its arrays as well."""
     rng, game = np.random.default_rng(0), after(24)

@@ -1,11 +1,18 @@
+import warnings
+
 import numpy as np
+import pytest
 
 import silvergold_agents
 import silvergold_env as sg
-from silvergold_agents.outcomes import CHANCE, OUTCOMES
+from silvergold_agents.outcomes import CHANCE, OUTCOMES, SCORE
+from silvergold_agents.search.calibration import calibrated
 from silvergold_agents.search.determinization import determinize_all
+from silvergold_agents.search.racing import race
 from silvergold_agents.search.sequential_halving import sequential_halving
+from silvergold_agents.search.value_rollouts import Effort, new_work
 from silvergold_env.engine.state import GAME
+from silvergold_env.game.planning import rebuilt_records
 from tabletop import after
 
 
@@ -29,3 +36,56 @@ def test_determinizations_differ_and_each_looks_like_the_real_game():
     determinize_all(turn.root, turn.seed, 0, deals)
     assert len({deal["deck"].tobytes() for deal in deals}) == len(deals)
     assert all((sg.Game._of(deal, game.rules, None).observe(0) == observation).all() for deal in deals[:, None])
+
+
+def noisy_race(values, priors, budget, noise):
+    """The ranking, and the moves and deals of each round."""
+    rounds, rng = [], np.random.default_rng(0)
+
+    def simulate(places, first, last):
+        rounds.append((len(places), first, last))
+        luck = rng.normal(size=last - first)  # which all moves have in common
+        return values[places, None] + luck + noise * rng.normal(size=(len(places), last - first))
+
+    return race(simulate, priors, budget).tolist(), rounds
+
+
+def test_an_easy_race_stops_early_and_overrules_the_network():
+    values = np.array([0.1, 0.9, 0.5, 0.3])
+    assert noisy_race(values, -values / 10, 2560, 0.01) == ([1, 2, 3, 0], [(4, 0, 32)])
+
+
+def test_a_hard_race_halves_the_moves_on_new_deals_within_its_budget():
+    ranking, rounds = noisy_race(np.zeros(16), np.zeros(16), 2560, 1.0)
+    assert sorted(ranking) == [*range(16)] and rounds[:3] == [(16, 0, 32), (8, 32, 96), (4, 96, 224)]
+    assert sum(moves * (last - first) for moves, first, last in rounds) <= 2560
+
+
+def test_a_race_without_a_budget_keeps_the_networks_order():
+    assert noisy_race(np.zeros(3), np.array([0.2, 0.3, 0.1]), 0, 1.0) == ([1, 0, 2], [])
+
+
+@pytest.mark.parametrize("depth", [1, 3, 50])
+def test_a_rollout_is_the_networks_own_game_whether_or_not_its_choices_are_known(depth):
+    rules = sg.Rules(land=30, goals={"star": 3, "moon": 9, "crown": 15}, deck={"L3": 26})  # so nothing is hidden
+    with warnings.catch_warnings(action="ignore"):
+        agent, game = silvergold_agents.load("master", 1, rules).without_search, sg.Game(1, rules, seed=0)
+    turn = agent._read(game.observe(0), game.action_mask())
+    actions, effort = agent._rank(turn, 1), Effort(depth, 24, 24)
+    found = agent.roll_out(turn, actions, range(3), effort, new_work())[0]
+    for _ in range(depth):
+        if not game.is_over:
+            game.play(actions[0])
+        if not game.is_over:
+            turn = agent._read(game.observe(0), game.action_mask())
+            actions = agent._rank(turn, 1)
+    expected = game.scores()[0] if game.is_over else agent._network.q_values(turn.root, actions, np.arange(2))[0, SCORE]
+    assert found[:, SCORE] == pytest.approx([expected] * 3) and game.is_over == (depth == 50)
+
+
+def test_a_chance_is_lowered_only_for_cards_that_the_others_could_play():
+    chances = np.array([0, 0.5, 1])
+    for players, rules, is_lowered in (2, "standard", True), (1, "standard", False), (2, "rulebook", False):
+        game = sg.Game(players, rules, seed=0)
+        lost, even, won = calibrated(chances, rebuilt_records(game.observe(0)[None], game.rules, 0))
+        assert (lost, won) == (0, 1) and (0.4 < even < 0.5 if is_lowered else even == 0.5)

@@ -30,12 +30,12 @@ class PPOTrainer(Trainer):
 
     def _settings_now(self) -> PPO:
         """The config's settings at this point of their schedule, as far as they apply to the network."""
-        ppo, kind = self.config.ppo, self.config.network_choice.kind
+        ppo, has_q_head = self.config.ppo, self.config.network_choice.reads_features
         prunes = is_prunable(self.learner.network)
         return dataclasses.replace(
             ppo,
             entropy=self.annealing * ppo.entropy,
-            luck=ppo.luck if kind == "placement" else 1.0,  # no other network has a Q head
+            luck=ppo.luck if has_q_head else 1.0,
             prune=ppo.prune * prunes,
             alternatives=ppo.alternatives * prunes,
         )

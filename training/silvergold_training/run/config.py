@@ -47,13 +47,18 @@ def _rules(value: Any, key: str) -> Rules:
 
 @dataclasses.dataclass(frozen=True)
 class NetworkChoice:
-    kind: str  # placement, island, or module:Class
+    kind: str  # one of ours, or module:Class
     settings: Mapping[str, Any] = dataclasses.field(hash=False)
 
     @property
     def reference(self) -> str | None:
         """The name of a network of the user's own."""
         return self.kind if ":" in self.kind else None
+
+    @property
+    def reads_features(self) -> bool:
+        """Whether it is one of ours on hand-made features. Those are computed on the CPU, and it has a Q head."""
+        return self.kind in ("placement", "afterstate-policy")
 
 
 def _network(value: Any, key: str) -> PlacementSettings | NetworkChoice | str:
@@ -64,14 +69,18 @@ def _network(value: Any, key: str) -> PlacementSettings | NetworkChoice | str:
         given = {"kind": value} if isinstance(value, str) else fields.mapping(value or {}, "it")
         kinds = [item for name, item in given.items() if fields.match(name, ["kind"])]
         kind = text(fields.sequence(kinds or ["placement"], "kind", 1, 1)[0], "kind")
-        kind = kind if ":" in kind else fields.choice(kind, "kind", ("placement", "island", "module:Class"))
+        kind = (
+            kind
+            if ":" in kind
+            else fields.choice(kind, "kind", ("placement", "afterstate-policy", "island", "module:Class"))
+        )
         settings = {text(name, "a key"): item for name, item in given.items() if not fields.match(name, ["kind"])}
         if kind != "placement":
             try:
                 settings = json.loads(json.dumps(guessed(settings), allow_nan=False))
             except (TypeError, ValueError) as error:
                 raise ValueError(f"its settings are stored, so give numbers, text and lists ({error})") from None
-            return NetworkChoice(kind, settings) if settings or kind == "island" else kind
+            return NetworkChoice(kind, settings) if settings or ":" not in kind else kind
     return section(PlacementSettings)(settings, key)
 
 
@@ -180,8 +189,11 @@ class Config(Checked):
             rules.check_players(players)
         with fields.within("evaluation: rules"):
             self.evaluated_game[1].check_players(self.players[0])
-        if self.precision == "bfloat16" and self.network_choice.kind == "placement":
-            raise ValueError("the placement network computes in float32: set precision to auto or float32")
+        if self.precision == "bfloat16" and self.network_choice.reads_features:
+            kind = self.network_choice.kind
+            raise ValueError(f"the {kind} network computes in float32: set precision to auto or float32")
+        if self.network_choice.kind == "afterstate-policy" and self.device not in (AUTO, "cpu"):
+            raise ValueError("the afterstate-policy network runs on the CPU: set device to auto or cpu")
         if any(rules.shapes != self.rules[0].shapes for rules in self.rules):
             raise ValueError("rules that are trained together must have the same shapes")
         if self.learning.games < len(self.tables):
@@ -216,6 +228,12 @@ class Config(Checked):
         if isinstance(self.network, PlacementSettings):
             return NetworkChoice("placement", dataclasses.asdict(self.network))
         return NetworkChoice(self.network, {}) if isinstance(self.network, str) else self.network
+
+    @property
+    def starting_model(self) -> str:
+        """`start_from`, in which `ppo` is the newest version that has the config's kind of network."""
+        is_older = fields.match(self.start_from, ["ppo"]) and self.network_choice.kind != "afterstate-policy"
+        return "ppo-v0" if is_older else str(self.start_from)
 
     @property
     def evaluated_game(self) -> GameSpec:

@@ -9,6 +9,7 @@ from torch import nn
 
 from silvergold_agents.interface import Agent
 from silvergold_agents.model_file import ModelFile
+from silvergold_agents.networks.afterstate_policy import AfterstatePolicy
 from silvergold_agents.networks.devices import find_device, is_fast_in_bfloat16
 from silvergold_agents.networks.loading import build_network, model_file, set_weights, settings_of, weights_of
 from silvergold_agents.networks.scoring import Logits
@@ -27,8 +28,8 @@ Groups = dict[str, dict[str, np.ndarray]]
 
 
 def choose_device(config: Config, workers: Workers = ALONE) -> torch.device:
-    """`auto` keeps the placement network on the CPU: its features are computed there, and its layers are tiny."""
-    stays = config.device == "auto" and config.network_choice.kind == "placement"
+    """`auto` keeps a network of hand-made features on the CPU: they are computed there, and its layers are tiny."""
+    stays = config.device == "auto" and config.network_choice.reads_features
     device = find_device("cpu" if stays else config.device)
     return torch.device("cuda", workers.local_rank % torch.cuda.device_count()) if device.type == "cuda" else device
 
@@ -57,7 +58,10 @@ class Learner:
             ours = settings_of(self.network) if model.kind == self._choice.kind else {}
             if changes := [f"--set network.{k}={v}" for k, v in model.settings.items() if ours.get(k, v) != v]:
                 raise ValueError(f"its network is not the config's: add {' '.join(changes)}")
-            set_weights(self.network, model.weights)
+            if model.kind == "afterstate" and isinstance(self.network, AfterstatePolicy):
+                set_weights(self.network, self.network.weights_from(model.weights))
+            else:
+                set_weights(self.network, model.weights)
 
     def agent(self, rules: Rules, network: nn.Module | None = None) -> Agent:
         """An agent that plays the likeliest moves of the network as it learns, or of a copy of it.

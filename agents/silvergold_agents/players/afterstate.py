@@ -1,0 +1,38 @@
+"""An agent that plays the best move of an afterstate network of version 1, with no search: `ppo-v1`."""
+
+import numpy as np
+
+from silvergold_agents.features.clean_placements_v1 import shape_table
+from silvergold_agents.features.shortlist_v1 import shortlist_weights
+from silvergold_agents.networks.afterstate_logits import Utilities
+from silvergold_agents.outcomes import CHANCE, OUTCOMES
+from silvergold_agents.players.policy import PolicyAgent
+from silvergold_agents.search.calibration import calibrated
+from silvergold_agents.search.lookahead import Turn
+from silvergold_agents.search.value_rollouts import Effort, new_work, roll_out_each
+from silvergold_env.engine.state import MAX_CARDS
+from silvergold_env.game.rules import Rules
+
+TO_THE_END = Effort(depth=MAX_CARDS, own_candidates=8, others_candidates=8)
+
+
+class AfterstateAgent(PolicyAgent):
+    """Its `analyse` plays each move on in compiled rollouts, which take the `effort`."""
+
+    def __init__(self, network: Utilities, rules: Rules, seed: int | None = 0, effort: Effort = TO_THE_END) -> None:
+        super().__init__(network, rules, seed)
+        self._network, self._effort = network, effort
+
+    def roll_out(self, turn: Turn, actions: np.ndarray, deals: range, effort: Effort, work: tuple) -> np.ndarray:
+        """(actions, deals, OUTCOMES)"""
+        outcomes, shapes = np.zeros((len(actions), len(deals), OUTCOMES)), shape_table(self._rules)
+        evaluators = self._network.weights, shortlist_weights(turn.root)
+        roll_out_each(turn.root, shapes, evaluators, actions, (turn.seed, deals.start), tuple(effort), work, outcomes)
+        return outcomes
+
+    def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
+        """Each move has a table of its own, so that its chance is the same whichever others are asked about."""
+        each = [self.roll_out(turn, one, range(first, last), self._effort, new_work()) for one in actions[:, None]]
+        totals = np.vstack(each).sum(axis=1)
+        totals[:, CHANCE] = calibrated(totals[:, CHANCE] / (last - first), turn.root) * (last - first)
+        return totals

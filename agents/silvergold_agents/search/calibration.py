@@ -1,0 +1,23 @@
+"""Correcting a chance of winning for what determinization gets wrong.
+
+It deals the other players random hands. Real ones are better: a player keeps the useful cards, and shapes the island
+to fit them. So the odds fall with each card that they hold, by a factor from `benchmarks/calibration.py --fit`.
+"""
+
+import numpy as np
+
+from silvergold_env.engine.state import GOAL_RULES, HAND_RULES, NO_CARD
+
+_LOG_ODDS_PER_CARD: dict[tuple[str, str], float] = {("cover", "reserve"): -0.047}
+
+
+def cards_against(root: np.ndarray) -> float:
+    """The mean number of cards in the hands of seat 0's opponents."""
+    others = root[0]["seats"][1 : root[0]["players"]]
+    return float(np.sum(others["hand"] != NO_CARD) / max(len(others), 1))
+
+
+def calibrated(chances: np.ndarray, root: np.ndarray) -> np.ndarray:
+    rules = GOAL_RULES[root[0]["goal_rule"]], HAND_RULES[root[0]["hand_rule"]]
+    factor = np.exp(_LOG_ODDS_PER_CARD.get(rules, 0.0) * cards_against(root))
+    return chances * factor / (chances * factor + (1 - chances))
