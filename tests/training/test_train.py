@@ -145,11 +145,13 @@ def test_a_run_can_start_from_another_models_weights(start_from, network, expect
     assert all(np.array_equal(array, weights[name]) for name, array in model_of(expected).weights.items())
 
 
-@pytest.mark.parametrize("algorithm", ["ppo", "alphazero"])
-def test_the_afterstate_policy_learns_from_nothing_at_several_tables_at_once(algorithm, tmp_path):
-    sizes = {"games": 32, "moves": 16, "minibatch": 64}
+@pytest.mark.parametrize(
+    ("algorithm", "steps"), [("ppo", 24_000), pytest.param("alphazero", 4000, marks=pytest.mark.slow)]
+)
+def test_the_afterstate_policy_learns_from_nothing_at_several_tables_at_once(algorithm, steps, tmp_path):
+    sizes = {"games": 64, "moves": 16, "minibatch": 128 if algorithm == "ppo" else 64}
     config = {"network": "afterstate-policy", "players": [2, 1, 3], "algorithm": algorithm, algorithm: sizes}
-    run = train(config | {"steps": 4000, "workers": 1, "evaluation": {"opponents": []}}, tmp_path, quiet=True)
+    run = train(config | {"steps": steps, "workers": 1, "evaluation": {"opponents": []}}, tmp_path, quiet=True)
     assert play_match([run, "greedy"], 100, purpose="tuning").agents[0].share > 0.8
 
 

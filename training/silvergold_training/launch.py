@@ -91,7 +91,7 @@ def launch(
         if resumed and earlier:
             _restore(trainer, arrays, earlier, resumed.checkpoint)
         elif config.start_from is not None:
-            trainer.learner.start_from(config.starting_model)
+            trainer.learner.start_from(_starting_model(config))
         if meet:
             meet()
         send_start(trainer, arrays or weights_of(trainer.learner.network), earlier.get("learner"))
@@ -133,13 +133,19 @@ def _settle_config(given: ConfigLike | None, resumed: RunFolder | None) -> Confi
     return config
 
 
+def _starting_model(config: Config) -> str:
+    """`start_from`, in which `ppo` is the newest version that the config's kind of network can take."""
+    is_older = fields.match(config.start_from, ["ppo"]) and config.network_choice.kind != "afterstate-policy"
+    return "ppo-v0" if is_older else str(config.start_from)
+
+
 def _leaves_network_to_its_start(config: Config) -> bool:
     return config.start_from is not None and config.network in (Config().network, Config.load("default").network)
 
 
 def _with_network_of_its_start(config: Config) -> Config:
     with fields.within("start_from"):
-        model = model_of(config.starting_model)
+        model = model_of(_starting_model(config))
     if model.kind not in ("placement", "afterstate-policy", "island"):
         return config
     return config.changed({"network": {"kind": model.kind, **model.settings}})

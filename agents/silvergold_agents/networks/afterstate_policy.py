@@ -10,7 +10,7 @@ from silvergold_agents.features.afterstate_inputs import encode
 from silvergold_agents.features.masks import masks_of
 from silvergold_agents.features.shortlist_v1 import shortlists
 from silvergold_agents.networks.afterstate import POINTS_SCALE
-from silvergold_agents.networks.afterstate_torch import ValueNetwork
+from silvergold_agents.networks.afterstate_torch import ValueNetwork, last_layer_of, outcomes_of
 from silvergold_agents.networks.afterstate_v1 import utility_weights, widen
 from silvergold_agents.networks.move_scores import MoveScores
 from silvergold_agents.networks.placement import as_array
@@ -21,6 +21,7 @@ from silvergold_env.game.rules import Rules, RulesLike
 
 _TEMPERATURE = 0.004  # of the policy that a value network begins as, in chances of winning
 _PER_POINT = 0.02  # the default reward
+_REWARDS = (1.0, 1.0, 0.0)  # at first: for the outcome, for the points to come at that rate, and for the margin
 
 
 class AfterstatePolicy(ValueNetwork):
@@ -35,7 +36,7 @@ class AfterstatePolicy(ValueNetwork):
         super().__init__()
         self.rules = Rules.load(rules)
         self.preference = nn.Parameter(torch.zeros(WIDTH))
-        self.rewards = nn.Parameter(torch.tensor([1.0, 1.0, 0.0]))  # for the outcome, the points to come, the margin
+        self.rewards = nn.Parameter(torch.tensor(_REWARDS))
 
     def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """(n, planes, 8, 8) and (n, 2049) -> logits (n, 2049), hugely negative where masked, and values (n,)."""
@@ -46,8 +47,8 @@ class AfterstatePolicy(ValueNetwork):
         """The same for the allowed moves alone. Without masks, the legal moves are allowed."""
         planes = as_array(observations)
         turns = shortlists(planes, masks_of(planes, self.rules) if masks is None else as_array(masks), self.rules)
-        last_layer = self.last_layer(encode(turns.games, turns.actions, turns.first_move, self.rules))
-        q_values = self._q_values(self.outcomes(last_layer), turns.games, turns.game_of_move)
+        last_layer = last_layer_of(self, encode(turns.games, turns.actions, turns.first_move, self.rules))
+        q_values = self._q_values(outcomes_of(self, last_layer), turns.games, turns.game_of_move)
 
         allowed = np.flatnonzero(np.isfinite(turns.logits))
         games, actions = np.divmod(allowed, ACTIONS)
@@ -67,8 +68,9 @@ class AfterstatePolicy(ValueNetwork):
         outcome = torch.where(players > 1, share, final_score / full_score)
         return torch.column_stack([outcome, _PER_POINT * (final_score - score_now), margin]) @ self.rewards
 
-    def weights_from(self, values: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-        """Weights by which it prefers the moves that a value network of either version does."""
-        per_chance, per_point = utility_weights(2)
-        slope = per_chance / 4 * values["output"][CHANCE] + per_point * POINTS_SCALE * values["output"][MARGIN]
-        return widen(values) | {"preference": slope / _TEMPERATURE, "rewards": as_array(self.rewards)}
+
+def policy_weights(values: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Weights by which a policy prefers the moves that a value network of either version does."""
+    per_chance, per_point = utility_weights(2)
+    slope = per_chance / 4 * values["output"][CHANCE] + per_point * POINTS_SCALE * values["output"][MARGIN]
+    return widen(values) | {"preference": slope / _TEMPERATURE, "rewards": np.array(_REWARDS)}

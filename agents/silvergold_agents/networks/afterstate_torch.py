@@ -93,20 +93,22 @@ class ValueNetwork(nn.Module):
             spread = shape[0] ** -0.5 if name in ("own", "rival", "second") else _TABLE_SPREAD
             self.register_parameter(name, nn.Parameter(spread * torch.randn(shape) + 0.5 * (name == "gates")))
 
-    def last_layer(self, inputs: AfterstateInputs) -> Tensor:
-        """(m, WIDTH): what the outputs are read from."""
-        weights, moves = dict(self.named_parameters()), len(inputs.game_keys)
-        islands = PoolIslands.apply(inputs.islands, weights["cells"], weights["gates"], weights["goals"])
-        own, rivals = islands.split([moves, len(inputs.has_rival)])
-        shared = rivals @ weights["rival"] * torch.from_numpy(inputs.has_rival)[:, None]
-        game_of_move = np.repeat(np.arange(len(rivals), dtype=np.int32), np.diff(inputs.first_move))
-        hidden = sum_bags(shared, game_of_move, np.arange(moves + 1))
-        hidden = hidden + sum_bags(
-            weights["game"], inputs.game_keys.ravel(), np.arange(moves + 1) * afterstate_v0.GAME_KEYS
-        )
-        hidden = torch.addmm(hidden, own, weights["own"]).relu()
-        return torch.addmm(weights["second_bias"], hidden, weights["second"]).relu()
 
-    def outcomes(self, last_layer: Tensor) -> Tensor:
-        """(m, OUTCOMES): the logit of the chance, then the margin and the score in units of `POINTS_SCALE`."""
-        return last_layer @ self.get_parameter("output").T + self.get_parameter("output_bias")
+def last_layer_of(network: ValueNetwork, inputs: AfterstateInputs) -> Tensor:
+    """(m, WIDTH): what the outputs are read from."""
+    weights, moves = dict(network.named_parameters()), len(inputs.game_keys)
+    islands = PoolIslands.apply(inputs.islands, weights["cells"], weights["gates"], weights["goals"])
+    own, rivals = islands.split([moves, len(inputs.has_rival)])
+    shared = rivals @ weights["rival"] * torch.from_numpy(inputs.has_rival)[:, None]
+    game_of_move = np.repeat(np.arange(len(rivals), dtype=np.int32), np.diff(inputs.first_move))
+    hidden = sum_bags(shared, game_of_move, np.arange(moves + 1))
+    hidden = hidden + sum_bags(
+        weights["game"], inputs.game_keys.ravel(), np.arange(moves + 1) * afterstate_v0.GAME_KEYS
+    )
+    hidden = torch.addmm(hidden, own, weights["own"]).relu()
+    return torch.addmm(weights["second_bias"], hidden, weights["second"]).relu()
+
+
+def outcomes_of(network: ValueNetwork, last_layer: Tensor) -> Tensor:
+    """(m, OUTCOMES): the logit of the chance, then the margin and the score in units of `POINTS_SCALE`."""
+    return last_layer @ network.get_parameter("output").T + network.get_parameter("output_bias")

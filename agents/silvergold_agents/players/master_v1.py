@@ -38,7 +38,7 @@ class MasterV1Agent(LookaheadAgent):
         weights: Mapping[str, np.ndarray],
         rules: RulesLike = "standard",
         seed: int | None = 0,
-        simulations: int = 2560,
+        simulations: int = 4096,
     ) -> None:
         super().__init__(rules, seed, _DEALS_FOR_A_CHANCE)
         self._network = Utilities(weights, self._rules)

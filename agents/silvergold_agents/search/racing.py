@@ -9,9 +9,9 @@ from collections.abc import Callable
 import numpy as np
 
 _ROUNDS = 5  # that the budget allows if every round is full
-_PRIOR_DEALS = 16  # how many simulations the network's own estimate is worth
-_CONFIDENCE = 2.0  # standard errors
-_NEGLIGIBLE = 0.002  # a gain in utility that is not worth looking for
+_PRIOR_DEALS = 24  # how many simulations the network's own estimate is worth
+_CONFIDENCE = 1.6  # standard errors
+_NEGLIGIBLE = 0.004  # a gain in utility that is not worth looking for
 MOST_MOVES = 2 ** (_ROUNDS - 1)
 
 

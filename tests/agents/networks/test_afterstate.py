@@ -12,7 +12,8 @@ from silvergold_agents.network import AfterstatePolicy
 from silvergold_agents.networks import afterstate
 from silvergold_agents.networks.afterstate import POINTS_SCALE, POOL_SCALE
 from silvergold_agents.networks.afterstate_logits import AfterstateLogits, Utilities
-from silvergold_agents.networks.afterstate_torch import PoolIslands, ValueNetwork
+from silvergold_agents.networks.afterstate_policy import policy_weights
+from silvergold_agents.networks.afterstate_torch import PoolIslands, ValueNetwork, last_layer_of, outcomes_of
 from silvergold_agents.networks.afterstate_v1 import widen
 from silvergold_agents.networks.loading import set_weights
 from silvergold_agents.networks.scoring import with_empty_seats
@@ -36,7 +37,7 @@ def test_masters_compiled_values_agree_with_torch(rules, players):
     weights, rules = model_of("master-v1").weights, sg.Rules.load(rules)
     games, first_move, _, actions, _ = shortlists(*turns(players, rules), rules)
     set_weights(network := ValueNetwork(), weights)
-    outputs = network.outcomes(network.last_layer(encode(games, actions, first_move, rules))).detach()
+    outputs = outcomes_of(network, last_layer_of(network, encode(games, actions, first_move, rules))).detach()
     expected = torch.cat([outputs[:, :1].sigmoid(), outputs[:, 1:] * POINTS_SCALE], dim=1)
     np.testing.assert_allclose(Utilities(weights, rules).q_values(games, actions, first_move), expected, atol=1e-3)
 
@@ -84,7 +85,7 @@ def test_compiled_island_pooling_and_its_gradient_agree_with_plain_torch():
 @pytest.mark.parametrize("players", [2, 3])
 def test_a_policy_begins_with_the_value_networks_choices_and_its_values_in_rewards(players):
     values, batch = model_of("master-v1").weights, sg.GameBatch(100, players, seed=0)
-    network, utilities = policy_of(AfterstatePolicy().weights_from(values)), Utilities(values, batch.rules)
+    network, utilities = policy_of(policy_weights(values)), Utilities(values, batch.rules)
     for _ in range(4 * players):
         batch.step(utilities(batch.observations, batch.masks).argmax(axis=1))
     logits, found = network(batch.observations, batch.masks)

@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from silvergold_agents.features.afterstate_inputs import encode
 from silvergold_agents.networks.afterstate import POINTS_SCALE
-from silvergold_agents.networks.afterstate_torch import ValueNetwork
+from silvergold_agents.networks.afterstate_torch import ValueNetwork, last_layer_of, outcomes_of
 from silvergold_agents.outcomes import CHANCE, MARGIN
 from silvergold_env.game.rules import Rules
 from silvergold_training.afterstate.experience import TRIED
@@ -22,7 +22,7 @@ def losses_of(network: ValueNetwork, samples: np.ndarray, rules: Rules) -> tuple
     is_tried = np.arange(TRIED) < samples["tried"][:, None]
     first_move = np.concatenate([[0], np.cumsum(samples["tried"], dtype=np.int64)])
     inputs = encode(samples["game"], samples["actions"][is_tried], first_move, rules)
-    outputs = network.outcomes(network.last_layer(inputs))
+    outputs = outcomes_of(network, last_layer_of(network, inputs))
     targets, played = torch.from_numpy(samples["targets"][is_tried] / _UNITS), torch.from_numpy(first_move[:-1])
 
     values, returns = outputs.index_select(0, played), targets[played]

@@ -230,12 +230,6 @@ class Config(Checked):
         return NetworkChoice(self.network, {}) if isinstance(self.network, str) else self.network
 
     @property
-    def starting_model(self) -> str:
-        """`start_from`, in which `ppo` is the newest version that has the config's kind of network."""
-        is_older = fields.match(self.start_from, ["ppo"]) and self.network_choice.kind != "afterstate-policy"
-        return "ppo-v0" if is_older else str(self.start_from)
-
-    @property
     def evaluated_game(self) -> GameSpec:
         """The number of players and the rules by which the run is measured."""
         return self.players[0], self.evaluation.rules or self.rules[0]

@@ -9,7 +9,7 @@ from torch import nn
 
 from silvergold_agents.interface import Agent
 from silvergold_agents.model_file import ModelFile
-from silvergold_agents.networks.afterstate_policy import AfterstatePolicy
+from silvergold_agents.networks.afterstate_policy import policy_weights
 from silvergold_agents.networks.devices import find_device, is_fast_in_bfloat16
 from silvergold_agents.networks.loading import build_network, model_file, set_weights, settings_of, weights_of
 from silvergold_agents.networks.scoring import Logits
@@ -58,10 +58,8 @@ class Learner:
             ours = settings_of(self.network) if model.kind == self._choice.kind else {}
             if changes := [f"--set network.{k}={v}" for k, v in model.settings.items() if ours.get(k, v) != v]:
                 raise ValueError(f"its network is not the config's: add {' '.join(changes)}")
-            if model.kind == "afterstate" and isinstance(self.network, AfterstatePolicy):
-                set_weights(self.network, self.network.weights_from(model.weights))
-            else:
-                set_weights(self.network, model.weights)
+            needs_a_head = (model.kind, self._choice.kind) == ("afterstate", "afterstate-policy")
+            set_weights(self.network, policy_weights(model.weights) if needs_a_head else model.weights)
 
     def agent(self, rules: Rules, network: nn.Module | None = None) -> Agent:
         """An agent that plays the likeliest moves of the network as it learns, or of a copy of it.
