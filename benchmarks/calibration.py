@@ -72,7 +72,7 @@ def draw(name: str, forecasts: np.ndarray, results: np.ndarray, path: Path) -> N
 
 def main(
     name: str,
-    deals: int = 5000,
+    deals: int = 4000,
     endings: int = 16,
     rules: str = "standard",
     fit: bool = False,

@@ -31,8 +31,10 @@ _OURS = {
     "heuristic-v0": "silvergold_agents.players.heuristic:HeuristicAgent",
     "search-v0": "silvergold_agents.players.monte_carlo:SearchAgent",
     "ppo-v0": "ppo-v0.safetensors",
+    "ppo-v1": "ppo-v1.safetensors",
     "planes-v0": "planes-v0.safetensors",
     "master-v0": "master-v0.safetensors",
+    "master-v1": "master-v1.safetensors",
     "optimal": "silvergold_agents.players.optimal:OptimalAgent",  # perfect play has no versions
 }
 

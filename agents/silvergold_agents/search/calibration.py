@@ -1,14 +1,15 @@
 """Correcting a chance of winning for what determinization gets wrong.
 
-It deals the other players random hands. Real ones are better: a player keeps the useful cards, and shapes the island
-to fit them. So the odds fall with each card that they hold, by a factor from `benchmarks/calibration.py --fit`.
+It deals the other players random hands. Under `cover` real ones are better, since a player keeps the useful cards and
+shapes the island to fit them. Under `collect` they are worse, since useful cards are played at once. So the odds change
+with each card that the others hold, by a factor from `benchmarks/calibration.py master --fit --rules PRESET`.
 """
 
 import numpy as np
 
 from silvergold_env.engine.state import GOAL_RULES, HAND_RULES, NO_CARD
 
-_LOG_ODDS_PER_CARD: dict[tuple[str, str], float] = {("cover", "reserve"): -0.047}
+_LOG_ODDS_PER_CARD = {("cover", "reserve"): -0.031, ("cover", "choose"): -0.025, ("collect", "reserve"): 0.069}
 
 
 def cards_against(root: np.ndarray) -> float:

@@ -83,7 +83,7 @@ def test_a_rollout_is_the_networks_own_game_whether_or_not_its_choices_are_known
     assert found[:, SCORE] == pytest.approx([expected] * 3) and game.is_over == (depth == 50)
 
 
-def test_a_chance_is_lowered_only_for_cards_that_the_others_could_play():
+def test_a_chance_is_corrected_only_for_cards_that_the_others_could_play():
     chances = np.array([0, 0.5, 1])
     for players, rules, is_lowered in (2, "standard", True), (1, "standard", False), (2, "rulebook", False):
         game = sg.Game(players, rules, seed=0)
