@@ -2,11 +2,11 @@
 
     python benchmarks/calibration.py ppo
 
-Each deal gives one position, at a random move. The agent is asked about the move that is then made, and the game is
-played to its end several times, with the real hands and the deck shuffled anew. Both seats are played by the agent
-without its search, which would make the games a thousand times slower.
+Each deal gives one position, at the later of two random moves, since early chances are all near a half. The agent is
+asked about the move that is then made, and the game is played to its end several times, with the real hands and the
+deck shuffled anew. Both seats are played by the agent without its search, which would be a thousand times slower.
 
-With `--fit` it plays tuning deals, and prints what to add to the correction in `search/calibration.py`.
+With `--fit` it plays tuning deals, and prints the correction for `search/calibration.py`.
 """
 
 from pathlib import Path
@@ -14,16 +14,17 @@ from pathlib import Path
 import numpy as np
 import typer
 from matplotlib.figure import Figure
-from scipy.optimize import minimize_scalar
-from scipy.special import expit, logit
+from scipy.optimize import least_squares
 
 import silvergold_agents
 import silvergold_env as sg
+from futures import final_scores, reshuffled
 from silvergold_agents import Agent, Analyst
 from silvergold_agents.arena import mean_interval, play_games, shares
+from silvergold_agents.players.afterstate import AfterstateAgent
 from silvergold_agents.players.master import MasterAgent
 from silvergold_agents.registry import model_of
-from silvergold_agents.search.calibration import cards_against
+from silvergold_agents.search.calibration import cards_against, scaled
 from silvergold_env.game.planning import rebuilt_records
 
 TENTHS = 10
@@ -34,19 +35,17 @@ def trials(analyst: Analyst, player: Agent, games: list[sg.Game], endings: int, 
     """For each game: the chance that was given, the share then won, and the cards in the opponent's hand."""
     forecasts, cards, movers, continued = [], [], [], []
     for game, actions in zip(games, play_games(games, [player] * 2).actions, strict=True):
-        *before, move = actions[: rng.integers((actions >= 0).sum()) + 1]
+        *before, move = actions[: rng.integers((actions >= 0).sum(), size=2).max() + 1]
         for action in before:
             game.play(action)
-        observation, position = game.observe(game.to_move), game.to_dict()
+        observation = game.observe(game.to_move)
         forecasts.append(analyst.analyse(observation, np.arange(sg.ACTIONS) == move)[0].chance)
         cards.append(cards_against(rebuilt_records(observation[None], game.rules, 0)))
         movers.append(game.to_move)
         for _ in range(endings):
-            rng.shuffle(position["deck"])
-            continued.append(sg.Game.from_dict(position))
+            continued.append(reshuffled(game, rng))
             continued[-1].play(move)
-    scores, going_on = np.array([game.scores() for game in continued]), [not game.is_over for game in continued]
-    scores[going_on] = play_games([game for game in continued if not game.is_over], [player] * 2).scores
+    scores = final_scores(continued, [player], (0, 0))
     results = shares(scores).reshape(len(games), endings, 2).mean(axis=1)[np.arange(len(games)), movers]
     return np.array([forecasts, results, cards])
 
@@ -72,8 +71,8 @@ def draw(name: str, forecasts: np.ndarray, results: np.ndarray, path: Path) -> N
 
 def main(
     name: str,
-    deals: int = 4000,
-    endings: int = 16,
+    deals: int = 6000,
+    endings: int = 10,
     rules: str = "standard",
     fit: bool = False,
     folder: Path = Path("docs/images"),
@@ -83,15 +82,15 @@ def main(
     player = getattr(analyst, "without_search", analyst)
     if isinstance(analyst, MasterAgent):
         player = MasterAgent(model_of(name).weights, rules, simulations=0)
+    if fit and isinstance(player, AfterstateAgent):
+        player._corrections = {}
     seeds = sg.evaluation_seeds(deals, purpose="tuning" if fit else "report")
     games, rng = [sg.Game(2, rules, seed) for seed in seeds], np.random.default_rng(0)
     parts = (games[first : first + DEALS_AT_ONCE] for first in range(0, deals, DEALS_AT_ONCE))
     forecasts, results, cards = np.hstack([trials(analyst, player, part, endings, rng) for part in parts])
     if fit:
-        found = minimize_scalar(
-            lambda step: np.mean((expit(logit(forecasts) + step * cards) - results) ** 2), (-0.1, 0)
-        )
-        print(f"the chances are {100 * np.mean(forecasts - results):+.1f} points off; add {found.x:+.3f} for each card")
+        slope, per_card = least_squares(lambda x: scaled(forecasts, x[0], x[1] * cards) - results, (1, 0)).x
+        print(f"{100 * np.mean(forecasts - results):+.1f} points off: slope {slope:.2f}, {per_card:+.3f} for each card")
     else:
         draw(name, forecasts, results, folder / f"calibration-{Path(name).stem}.png")
 

@@ -20,11 +20,13 @@ import typer
 
 import silvergold_agents
 import silvergold_env as sg
-from silvergold_agents.arena import mean_interval, play_deals, play_games, shares
+from futures import final_scores, reshuffled
+from silvergold_agents.arena import mean_interval, play_deals, shares
 
 OPPONENT, BASE = "heuristic-v0", "ppo-v1"
 QUICK = ("random-v0", "greedy-v0", "casual-v0", OPPONENT, "planes-v0", "ppo-v0", BASE)
-SLOW = {"search-v0": 0.5, "master-v0": 0.5, "master-v1": 1}  # and their part of `slow_games`
+SLOW = {"search-v0": 0.4, "master-v0": 0.4, "master-v1": 1}  # and their part of `slow_games`
+MORE_GAMES = {("master-v1", "collect"): 2}  # its gain is small there, and its moves are quick
 PLAYOUTS = 32
 
 
@@ -34,17 +36,13 @@ def results_of(scores: np.ndarray) -> np.ndarray:
 
 def advantage(game: sg.Game, action: int, instead_of: int, lineup: list, rng: np.random.Generator) -> float:
     """What the mover gains by one action over another, if the `lineup` plays on with the deck shuffled anew."""
-    position, games = game.to_dict(), []
+    games = []
     for _ in range(PLAYOUTS):
-        rng.shuffle(position["deck"])
-        games += [shuffled := sg.Game.from_dict(position), shuffled.clone()]
+        games += [shuffled := reshuffled(game, rng), shuffled.clone()]
         games[-2].play(action)
         games[-1].play(instead_of)
-    scores, going_on = np.array([each.scores() for each in games]), [not each.is_over for each in games]
-    if any(going_on):
-        seating = [seat != game.to_move for seat in range(game.players)] * np.ones((sum(going_on), 1), int)
-        scores[going_on] = play_games([each for each in games if not each.is_over], lineup, seating).scores
-    results = results_of(scores)[:, game.to_move]
+    seating = [int(seat != game.to_move) for seat in range(game.players)]
+    results = results_of(final_scores(games, lineup, seating))[:, game.to_move]
     return float(np.mean(results[::2] - results[1::2]))
 
 
@@ -75,14 +73,16 @@ def measure(cell: tuple[str, int, str], games: int, slow_games: int) -> tuple[fl
     """A quick agent's result or a slow one's gain, and half the width of its 95% interval."""
     rules, players, name = cell
     if name in SLOW:
-        found = mean_interval(gains_over_base(name, players, rules, round(slow_games * SLOW[name])))
+        found = mean_interval(
+            gains_over_base(name, players, rules, round(slow_games * SLOW[name] * MORE_GAMES.get((name, rules), 1)))
+        )
     else:
         found = mean_interval(quick_results(name, players, rules, games))
     print(*cell, f"{found.value:.4f} ± {found.high - found.value:.4f}", file=sys.stderr, flush=True)
     return found.value, found.high - found.value
 
 
-def main(games: int = 4000, slow_games: int = 48, workers: int = 2, rules: str = "", players: int = 0) -> None:
+def main(games: int = 4000, slow_games: int = 40, workers: int = 2, rules: str = "", players: int = 0) -> None:
     """`rules` and `players` choose some of the rows."""
     tables, names = (
         list(itertools.product([rules] if rules else sg.PRESETS, [players] if players else range(1, 5))),

@@ -18,10 +18,9 @@ from silvergold_agents.arena import share_interval, shares
 AGENTS = ("heuristic-v0", "ppo-v1")
 
 
-def with_empty_island(game: sg.Game, seat: int) -> sg.Game:
-    position = game.to_dict()
-    position["players"][seat]["placed"] = []
-    return sg.Game.from_dict(position)
+def clear_island(game: sg.Game, seat: int) -> None:
+    player = game._record["seats"][0, seat]
+    player["free"] = player["land"]
 
 
 def shares_with_endless_room(name: str, players: int, deals: int) -> np.ndarray:
@@ -38,8 +37,7 @@ def shares_with_endless_room(name: str, players: int, deals: int) -> np.ndarray:
             )
             for row, action in zip(rows, (agent if mover == seat else opponent).act(*turns), strict=True):
                 games[row].play(action)
-                if mover == seat and not games[row].is_over:
-                    games[row] = with_empty_island(games[row], seat)
+                clear_island(games[row], seat)
         results.append(shares(np.array([game.scores() for game in games]))[:, seat])
     return np.transpose(results)
 

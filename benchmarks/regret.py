@@ -18,8 +18,8 @@ from silvergold_training.benchmark import TASKS
 from silvergold_training.benchmark.measure import measure
 
 TASK = TASKS["exact-small-v0"]
-PARTS_OF_THE_RUN = (0.01, 0.03, 0.1, 0.3)
-SIMULATIONS = (32, 256, 2048)
+PARTS_OF_THE_RUN = (1 / 64, 1 / 16, 1 / 4)
+SIMULATIONS = (32, 256, 1024)
 
 
 def print_row(steps: int, simulations: int, agent: Agent, deals: int) -> None:
@@ -28,7 +28,7 @@ def print_row(steps: int, simulations: int, agent: Agent, deals: int) -> None:
     print(f"| {steps:,} | {simulations:,} | {regret.value:.2f} [{regret.low:.2f}, {regret.high:.2f}] |", flush=True)
 
 
-def main(out: Path, steps: int = 1_000_000, deals: int = 1000, search_deals: int = 200) -> None:
+def main(out: Path, steps: int = 400_000, deals: int = 1000, search_deals: int = 150) -> None:
     marks = [part * steps for part in PARTS_OF_THE_RUN]
 
     def watch(progress: Progress) -> None:

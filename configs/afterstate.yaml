@@ -1,5 +1,5 @@
 # PPO self-play from random weights with the network of `ppo-v1`, in the standard two-player game.
-steps: 1_000_000
+steps: 600_000
 network:
   kind: afterstate-policy
 ppo:

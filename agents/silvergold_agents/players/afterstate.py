@@ -7,7 +7,7 @@ from silvergold_agents.features.shortlist_v1 import shortlist_weights
 from silvergold_agents.networks.afterstate_logits import Utilities
 from silvergold_agents.outcomes import CHANCE, OUTCOMES
 from silvergold_agents.players.policy import PolicyAgent
-from silvergold_agents.search.calibration import calibrated
+from silvergold_agents.search.calibration import OF_PPO, Corrections, calibrated
 from silvergold_agents.search.lookahead import Turn
 from silvergold_agents.search.value_rollouts import Effort, new_work, roll_out_each
 from silvergold_env.engine.state import MAX_CARDS
@@ -17,11 +17,18 @@ TO_THE_END = Effort(depth=MAX_CARDS, own_candidates=8, others_candidates=8)
 
 
 class AfterstateAgent(PolicyAgent):
-    """Its `analyse` plays each move on in compiled rollouts, which take the `effort`."""
+    """Its `analyse` plays each move on in compiled rollouts, which take the `effort`, and corrects their chances."""
 
-    def __init__(self, network: Utilities, rules: Rules, seed: int | None = 0, effort: Effort = TO_THE_END) -> None:
+    def __init__(
+        self,
+        network: Utilities,
+        rules: Rules,
+        seed: int | None = 0,
+        effort: Effort = TO_THE_END,
+        corrections: Corrections = OF_PPO,
+    ) -> None:
         super().__init__(network, rules, seed)
-        self._network, self._effort = network, effort
+        self._network, self._effort, self._corrections = network, effort, corrections
 
     def roll_out(self, turn: Turn, actions: np.ndarray, deals: range, effort: Effort, work: tuple) -> np.ndarray:
         """(actions, deals, OUTCOMES)"""
@@ -34,5 +41,7 @@ class AfterstateAgent(PolicyAgent):
         """Each move has a table of its own, so that its chance is the same whichever others are asked about."""
         each = [self.roll_out(turn, one, range(first, last), self._effort, new_work()) for one in actions[:, None]]
         totals = np.vstack(each).sum(axis=1)
-        totals[:, CHANCE] = calibrated(totals[:, CHANCE] / (last - first), turn.root) * (last - first)
+        totals[:, CHANCE] = calibrated(totals[:, CHANCE] / (last - first), turn.root, self._corrections) * (
+            last - first
+        )
         return totals

@@ -11,6 +11,7 @@ from silvergold_agents.networks.afterstate_logits import Utilities
 from silvergold_agents.networks.afterstate_v1 import utilities_of
 from silvergold_agents.players.afterstate import AfterstateAgent
 from silvergold_agents.players.monte_carlo import heuristic_values
+from silvergold_agents.search.calibration import OF_MASTER
 from silvergold_agents.search.endgame import payoffs_of, solve_endgame
 from silvergold_agents.search.lookahead import LookaheadAgent, Turn
 from silvergold_agents.search.racing import MOST_MOVES, race
@@ -43,7 +44,7 @@ class MasterV1Agent(LookaheadAgent):
         super().__init__(rules, seed, _DEALS_FOR_A_CHANCE)
         self._network = Utilities(weights, self._rules)
         self._simulations = fields.whole_number(simulations, "simulations")
-        self.without_search = AfterstateAgent(self._network, self._rules, seed, _FOR_A_CHANCE)
+        self.without_search = AfterstateAgent(self._network, self._rules, seed, _FOR_A_CHANCE, OF_MASTER)
 
     def _rank(self, turn: Turn, top: int) -> np.ndarray:
         game, priors = turn.root[0], np.full(ACTIONS, -np.inf)

@@ -1,15 +1,31 @@
-"""Correcting a chance of winning for what determinization gets wrong.
+"""Correcting a chance of winning for what determinization gets wrong, by Platt scaling.
 
-It deals the other players random hands. Under `cover` real ones are better, since a player keeps the useful cards and
-shapes the island to fit them. Under `collect` they are worse, since useful cards are played at once. So the odds change
-with each card that the others hold, by a factor from `benchmarks/calibration.py master --fit --rules PRESET`.
+Determinization deals the other players random hands. Under `cover` real ones are better, since a player keeps the
+useful cards and shapes the island to fit them. Under `collect` they are worse, since useful cards are played at once.
+Where hands are never played, nothing needs correcting.
 """
+
+from collections.abc import Mapping
+from typing import TypeAlias
 
 import numpy as np
 
 from silvergold_env.engine.state import GOAL_RULES, HAND_RULES, NO_CARD
 
-_LOG_ODDS_PER_CARD = {("cover", "reserve"): -0.031, ("cover", "choose"): -0.025, ("collect", "reserve"): 0.069}
+# By goal rule and hand rule: a factor of the log-odds, and what is added for each card that the others hold.
+Corrections: TypeAlias = Mapping[tuple[str, str], tuple[float, float]]
+
+# From `benchmarks/calibration.py NAME --fit --rules PRESET`.
+OF_PPO: Corrections = {
+    ("cover", "reserve"): (0.92, -0.079),
+    ("cover", "choose"): (0.88, -0.060),
+    ("collect", "reserve"): (0.97, 0.061),
+}
+OF_MASTER: Corrections = {
+    ("cover", "reserve"): (0.93, -0.059),
+    ("cover", "choose"): (1.0, -0.043),
+    ("collect", "reserve"): (1.07, 0.071),
+}
 
 
 def cards_against(root: np.ndarray) -> float:
@@ -18,7 +34,14 @@ def cards_against(root: np.ndarray) -> float:
     return float(np.sum(others["hand"] != NO_CARD) / max(len(others), 1))
 
 
-def calibrated(chances: np.ndarray, root: np.ndarray) -> np.ndarray:
+def scaled(chances: np.ndarray, slope: float, shift: np.ndarray | float) -> np.ndarray:
+    won, lost = chances**slope * np.exp(shift), (1 - chances) ** slope
+    return won / (won + lost)
+
+
+def calibrated(chances: np.ndarray, root: np.ndarray, corrections: Corrections) -> np.ndarray:
     rules = GOAL_RULES[root[0]["goal_rule"]], HAND_RULES[root[0]["hand_rule"]]
-    factor = np.exp(_LOG_ODDS_PER_CARD.get(rules, 0.0) * cards_against(root))
-    return chances * factor / (chances * factor + (1 - chances))
+    if root[0]["players"] == 1 or rules not in corrections:
+        return chances
+    slope, per_card = corrections[rules]
+    return scaled(chances, slope, per_card * cards_against(root))

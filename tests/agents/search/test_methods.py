@@ -6,7 +6,7 @@ import pytest
 import silvergold_agents
 import silvergold_env as sg
 from silvergold_agents.outcomes import CHANCE, OUTCOMES, SCORE
-from silvergold_agents.search.calibration import calibrated
+from silvergold_agents.search.calibration import OF_MASTER, calibrated
 from silvergold_agents.search.determinization import determinize_all
 from silvergold_agents.search.racing import race
 from silvergold_agents.search.sequential_halving import sequential_halving
@@ -87,5 +87,5 @@ def test_a_chance_is_corrected_only_for_cards_that_the_others_could_play():
     chances = np.array([0, 0.5, 1])
     for players, rules, is_lowered in (2, "standard", True), (1, "standard", False), (2, "rulebook", False):
         game = sg.Game(players, rules, seed=0)
-        lost, even, won = calibrated(chances, rebuilt_records(game.observe(0)[None], game.rules, 0))
+        lost, even, won = calibrated(chances, rebuilt_records(game.observe(0)[None], game.rules, 0), OF_MASTER)
         assert (lost, won) == (0, 1) and (0.4 < even < 0.5 if is_lowered else even == 0.5)
