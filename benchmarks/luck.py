@@ -3,7 +3,7 @@
     python benchmarks/luck.py
 
 Skill at placing shapes can at best make room for every card. So one seat gets an empty island again after each of its
-moves, and plays against copies of `heuristic-v0`, which do not. What it still loses, it loses to the draw.
+moves, and plays against copies of `heuristic-v0`, which do not. What it still loses, no better placing could win.
 """
 
 import math

@@ -32,8 +32,7 @@ PROGRAMS = {
     "import, and a first move of a `Game`": _GAME,
     "a step of a `GameBatch`": _BATCH,
     "a game in the vector view against `greedy`": _VIEW,
-    "a move by `ppo`": _AGENT.format("ppo"),
-    "a move by `master`": _AGENT.format("master"),
+    **{f"a move by `{name}`": _AGENT.format(name) for name in ("ppo-v0", "master-v0", "ppo-v1", "master-v1")},
     "one rollout of training, with two evaluations": _TRAINING,
 }
 

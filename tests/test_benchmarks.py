@@ -22,6 +22,7 @@ BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
         ("planning.py --games 64 --repeats 1", "| `determinize()` |"),
         ("ladder.py --games 8 --slow-games 4 --rules collect --players 4", "| `collect` | 4 |"),
         ("regret.py run --steps 2048 --deals 4 --search-deals 2", "| 2,048 | 256 |"),
+        ("ties.py heuristic --games 8", "ties: 0."),
         ("luck.py --games 8", "| 4 | 0.25 |"),
         ("calibration.py ppo --fit --deals 20 --endings 2", "for each card"),
         ("memory.py --moves 100000 --steps 20000", "| `silvergold train`"),
