@@ -3,8 +3,9 @@
 import asyncio
 import contextlib
 import logging
+import traceback
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 from typing import Any
 
 from silvergold_agents.arena.dispatch import Job, Result, dispatch
@@ -43,19 +44,36 @@ def _connect(address: str) -> Any:
         raise ConnectionError(f"cannot reach a Dask scheduler at {fields.quote(address)}: {error}") from None
 
 
+def _was_lost(error: BaseException | None) -> bool:
+    """If a worker dies just as it hands a result over, Dask's executor tries to unpack that result as an error."""
+    frames = [] if error is None else traceback.extract_tb(error.__traceback__)
+    return any(frame.name == "_cascade_future" and str(frame.line).endswith("= result") for frame in frames)
+
+
 def _results(
     client: Any, function: Callable[[Job], Result], jobs: dict[int, Job], if_deadly: Callable[[Job], Result] | None
 ) -> Iterator[tuple[int, Result]]:
     from distributed import KilledWorker
 
     executor, census, suspects = client.get_executor(pure=False), _Census(client), []
-    for index, future in dispatch(executor, function, jobs, max(census.threads, _LEAST_CLUSTER), census):
+
+    def finished(some: dict[int, Job], at_once: int) -> Iterator[tuple[int, Future[Result]]]:
+        while some:
+            lost = {}
+            for index, future in dispatch(executor, function, some, at_once, census):
+                if _was_lost(future.exception()):
+                    lost[index] = jobs[index]
+                else:
+                    yield index, future
+            some = lost
+
+    for index, future in finished(jobs, max(census.threads, _LEAST_CLUSTER)):
         if if_deadly and isinstance(future.exception(), KilledWorker):
             suspects.append(index)
         else:
             yield index, future.result()
     for suspect in suspects:  # Dask blames every job that was waiting on a dead worker, so each runs alone
-        for index, future in dispatch(executor, function, {suspect: jobs[suspect]}, 1, census):
+        for index, future in finished({suspect: jobs[suspect]}, 1):
             died = isinstance(future.exception(), KilledWorker)
             yield index, if_deadly(jobs[index]) if if_deadly and died else future.result()
 

@@ -74,6 +74,23 @@ def test_a_cluster_that_loses_all_its_workers_says_so_and_goes_on_with_a_new_one
     assert caplog.text.count("lost all its workers") == 1
 
 
+def test_a_result_that_is_lost_with_its_worker_is_worked_out_again_and_a_jobs_own_error_is_not(monkeypatch):
+    fetch, lost = distributed.Future._result, []
+
+    async def lose_the_first(future, raiseit=True):
+        """What Dask does if the worker dies at this moment, which a test cannot hit at will."""
+        result = await fetch(future, raiseit)
+        if not lost:
+            lost.append(future._state.lose())
+        return result
+
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, protocol="tcp", **LOCAL) as local:
+        monkeypatch.setattr(distributed.Future, "_result", lose_the_first)
+        assert dict(run_jobs(abs, [-1, -2, -3], scheduler=local.scheduler_address)) == {0: 1, 1: 2, 2: 3} and lost
+        with pytest.raises(TypeError, match="bad operand"):
+            list(run_jobs(abs, ["text"], scheduler=local.scheduler_address))
+
+
 @contextlib.contextmanager
 def started(command):
     with subprocess.Popen([sys.executable, "-m", *command], stderr=subprocess.DEVNULL) as process:
