@@ -68,7 +68,7 @@ def test_a_rollout_pays_what_the_game_would_and_ends_with_the_movers_own_value(p
 
 @pytest.mark.slow
 def test_search_makes_the_shipped_network_stronger():
-    match = play_match(["ppo+search:32", "ppo"], 100, purpose="tuning")
+    match = play_match(["ppo-v0+search:32", "ppo-v0"], 100, purpose="tuning")
     assert match.agents[0].margin > 0 and match.agents[0].share > 0.5
 
 
