@@ -2,11 +2,12 @@
 
 import asyncio
 import contextlib
+import dataclasses
+import functools
 import logging
-import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
-from typing import Any
+from typing import Any, NoReturn
 
 from silvergold_agents.arena.dispatch import Job, Result, dispatch
 from silvergold_env.io import extras, fields
@@ -44,10 +45,27 @@ def _connect(address: str) -> Any:
         raise ConnectionError(f"cannot reach a Dask scheduler at {fields.quote(address)}: {error}") from None
 
 
-def _was_lost(error: BaseException | None) -> bool:
-    """If a worker dies just as it hands a result over, Dask's executor tries to unpack that result as an error."""
-    frames = [] if error is None else traceback.extract_tb(error.__traceback__)
-    return any(frame.name == "_cascade_future" and str(frame.line).endswith("= result") for frame in frames)
+class _NoError(Exception):
+    pass
+
+
+@dataclasses.dataclass(frozen=True)
+class _Parcel:
+    """A result. If its worker dies just after handing it over, Dask's executor tries to unpack it as an error."""
+
+    result: Any
+
+    def __iter__(self) -> NoReturn:
+        raise _NoError(self)
+
+
+def _wrapped(function: Callable[[Job], Result], job: Job) -> _Parcel:
+    return _Parcel(function(job))
+
+
+def _unwrapped(future: Future[_Parcel]) -> Any:
+    error = future.exception()
+    return (error.args[0] if isinstance(error, _NoError) else future.result()).result
 
 
 def _results(
@@ -56,26 +74,16 @@ def _results(
     from distributed import KilledWorker
 
     executor, census, suspects = client.get_executor(pure=False), _Census(client), []
-
-    def finished(some: dict[int, Job], at_once: int) -> Iterator[tuple[int, Future[Result]]]:
-        while some:
-            lost = {}
-            for index, future in dispatch(executor, function, some, at_once, census):
-                if _was_lost(future.exception()):
-                    lost[index] = jobs[index]
-                else:
-                    yield index, future
-            some = lost
-
-    for index, future in finished(jobs, max(census.threads, _LEAST_CLUSTER)):
+    wrapped = functools.partial(_wrapped, function)
+    for index, future in dispatch(executor, wrapped, jobs, max(census.threads, _LEAST_CLUSTER), census):
         if if_deadly and isinstance(future.exception(), KilledWorker):
             suspects.append(index)
         else:
-            yield index, future.result()
+            yield index, _unwrapped(future)
     for suspect in suspects:  # Dask blames every job that was waiting on a dead worker, so each runs alone
-        for index, future in finished({suspect: jobs[suspect]}, 1):
+        for index, future in dispatch(executor, wrapped, {suspect: jobs[suspect]}, 1, census):
             died = isinstance(future.exception(), KilledWorker)
-            yield index, if_deadly(jobs[index]) if if_deadly and died else future.result()
+            yield index, if_deadly(jobs[index]) if if_deadly and died else _unwrapped(future)
 
 
 @contextlib.contextmanager

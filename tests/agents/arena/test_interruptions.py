@@ -74,7 +74,8 @@ def test_a_cluster_that_loses_all_its_workers_says_so_and_goes_on_with_a_new_one
     assert caplog.text.count("lost all its workers") == 1
 
 
-def test_a_result_that_is_lost_with_its_worker_is_worked_out_again_and_a_jobs_own_error_is_not(monkeypatch):
+@pytest.mark.parametrize(("function", "jobs"), [(abs, [-1, -2]), (list, ["abc", "def"])])
+def test_a_result_is_kept_if_its_worker_dies_just_after_handing_it_over(function, jobs, monkeypatch):
     fetch, lost = distributed.Future._result, []
 
     async def lose_the_first(future, raiseit=True):
@@ -86,7 +87,8 @@ def test_a_result_that_is_lost_with_its_worker_is_worked_out_again_and_a_jobs_ow
 
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, protocol="tcp", **LOCAL) as local:
         monkeypatch.setattr(distributed.Future, "_result", lose_the_first)
-        assert dict(run_jobs(abs, [-1, -2, -3], scheduler=local.scheduler_address)) == {0: 1, 1: 2, 2: 3} and lost
+        results = dict(run_jobs(function, jobs, scheduler=local.scheduler_address))
+        assert results == dict(enumerate(map(function, jobs))) and lost
         with pytest.raises(TypeError, match="bad operand"):
             list(run_jobs(abs, ["text"], scheduler=local.scheduler_address))
 
