@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from silvergold_agents.model_file import ModelFile
 from silvergold_agents.networks.loading import network_of, seats_seen
 from silvergold_agents.networks.move_scores import FORBIDDEN
-from silvergold_agents.networks.placement import PlacementNetwork
+from silvergold_agents.networks.scoring import reads_features
 from silvergold_agents.references import users_code
 from silvergold_env.engine.observation.v0 import PLANES_PER_SEAT, PLANES_SHARED
 from silvergold_env.game.batch import GameBatch
@@ -48,7 +48,7 @@ def _quietly() -> Iterator[None]:
 def onnx_bytes(model: ModelFile, players: int, rules: Rules) -> bytes:
     """`observations` float32 (n, planes, 8, 8) and `masks` bool (n, 2049) -> `logits` (n, 2049) and `values` (n,)."""
     network = network_of(model, players, rules) if model.kind in ("island", "own") else None
-    if network is None or isinstance(network, PlacementNetwork):
+    if network is None or reads_features(network):
         raise ValueError(
             f"{model.name} reads hand-made features, which are computed outside torch and cannot be exported. "
             "An IslandNetwork can: export planes, or a run of silvergold train planes"

@@ -17,12 +17,13 @@ from silvergold_agents.references import users_code
 from silvergold_env.engine.observation.v0 import PLANES_PER_SEAT, PLANES_SHARED
 from silvergold_env.engine.state import ACTIONS
 
-_SCORE_MOVES = PlacementNetwork.forward, AfterstatePolicy.forward  # which only spread out what `score_moves` gives
+ON_FEATURES = PlacementNetwork, AfterstatePolicy
+_SCORE_MOVES = [kind.forward for kind in ON_FEATURES]  # which only spread out what `score_moves` gives
 
 
 def score_moves(network: nn.Module, observations: Tensor | np.ndarray, masks: Tensor | np.ndarray) -> MoveScores:
     """The allowed moves' logits and values, in float32 whatever the network computes in."""
-    if isinstance(network, PlacementNetwork | AfterstatePolicy) and type(network).forward in _SCORE_MOVES:
+    if isinstance(network, ON_FEATURES) and type(network).forward in _SCORE_MOVES:
         with users_code():
             return network.score_moves(observations, masks)
     device = next(network.parameters()).device
@@ -42,6 +43,11 @@ def score_moves(network: nn.Module, observations: Tensor | np.ndarray, masks: Te
     return MoveScores(
         games, moves - games * ACTIONS, logits.float(), first_move, lambda some: values.float()[games[some]]
     )
+
+
+def reads_features(network: nn.Module) -> bool:
+    """Whether some part of it works on hand-made features."""
+    return any(isinstance(part, ON_FEATURES) for part in network.modules())
 
 
 def is_prunable(network: nn.Module) -> bool:

@@ -6,7 +6,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from torch import nn
 
+from silvergold_agents.network import AfterstatePolicy, IslandNetwork, PlacementNetwork
 from silvergold_env.io import files
 from silvergold_training.benchmark import (
     TASKS,
@@ -19,6 +21,7 @@ from silvergold_training.benchmark import (
     report_tables,
     run_benchmark,
 )
+from silvergold_training.benchmark.kept_model import ModelToKeep
 from silvergold_training.benchmark.published import FOLDER, published_for
 
 SHORT = Task("short", players=1, rules=TASKS["exact-small-v0"].rules, steps=2048, deals=20)
@@ -121,6 +124,11 @@ def test_each_run_keeps_a_model_that_gives_its_result_and_tables_name_the_featur
     assert [row["algorithm"] for row in rows if row["features"] == "True"] == ["a2c"]
     table = (results.folder / "table.md").read_text()
     assert table.count("hand-made features") == table.count("| a2c (hand-made features) |") == 1
+
+
+@pytest.mark.parametrize("network", [PlacementNetwork, AfterstatePolicy, IslandNetwork])
+def test_hand_made_features_are_found_inside_a_users_network(network):
+    assert ModelToKeep(nn.Sequential(network()), None, None).reads_features == (network is not IslandNetwork)
 
 
 def test_only_a_network_or_a_model_can_be_kept():

@@ -39,10 +39,9 @@ class ModelToKeep:
     def reads_features(self) -> bool:
         from torch import nn
 
-        from silvergold_agents.networks.placement import PlacementNetwork
+        from silvergold_agents.networks.scoring import reads_features
 
-        network = self.model if isinstance(self.model, nn.Module) else self.model.policy
-        return any(isinstance(part, PlacementNetwork) for part in network.modules())
+        return reads_features(self.model if isinstance(self.model, nn.Module) else self.model.policy)
 
     def saved(self, task: Task) -> KeptModel:
         from torch import nn
