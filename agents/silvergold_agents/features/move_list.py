@@ -58,7 +58,7 @@ def list_legal_moves(game: Record, cards: Record, moves: Record) -> None:
 
 
 @routine
-def list_given_moves(game: Record, cards: Record, actions: np.ndarray, moves: Record) -> None:
+def list_given_moves(game: Record, cards: Record, actions: np.ndarray | tuple, moves: Record) -> None:
     moves.count = len(actions)
     for index in range(len(actions)):
         moves.action[index] = actions[index]

@@ -43,9 +43,9 @@ WEIGHT_SHAPES = {
 WEIGHTS = np.dtype([(name, "f4", shape) for name, shape in WEIGHT_SHAPES.items()])
 
 
-def pack_weights(weights: Mapping[str, np.ndarray]) -> np.ndarray:
-    packed = aligned_zeros((1,), WEIGHTS)
-    for name in WEIGHT_SHAPES:
+def pack_weights(weights: Mapping[str, np.ndarray], layout: np.dtype = WEIGHTS) -> np.ndarray:
+    packed = aligned_zeros((1,), layout)
+    for name in layout.names or ():
         packed[name] = weights[name]
     return packed
 

@@ -4,6 +4,7 @@ It has the layers of `afterstate`, which describes them. Besides having more key
 stage of the game.
 """
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -24,7 +25,7 @@ from silvergold_agents.networks.afterstate import HIDDEN, POOL_SCALE, add_layer,
 from silvergold_agents.outcomes import CHANCE, MARGIN
 from silvergold_env.engine.bits import EMPTY
 from silvergold_env.engine.jit.compiler import inlined, kernel, routine, widened
-from silvergold_env.engine.jit.memory import aligned_zeros, scratch
+from silvergold_env.engine.jit.memory import scratch
 from silvergold_env.engine.jit.simd import LANES
 from silvergold_env.engine.jit.simd_floats import WIDTH, Float32x32, filled, load, relu, store
 from silvergold_env.engine.state import MAX_GOALS, NOBODY, Record
@@ -39,13 +40,7 @@ WEIGHT_SHAPES = afterstate.WEIGHT_SHAPES | {
     "rival": (ISLAND, HIDDEN),
 }
 WEIGHTS = np.dtype([(name, "f4", shape) for name, shape in WEIGHT_SHAPES.items()])
-
-
-def pack_weights(weights: Mapping[str, np.ndarray]) -> np.ndarray:
-    packed = aligned_zeros((1,), WEIGHTS)
-    for name in WEIGHT_SHAPES:
-        packed[name] = weights[name]
-    return packed
+pack_weights = functools.partial(afterstate.pack_weights, layout=WEIGHTS)
 
 
 def widen(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from silvergold_agents.features.heuristic_v0 import list_candidates
-from silvergold_agents.features.move_list import fill_in, is_last_move, workspace
+from silvergold_agents.features.move_list import is_last_move, list_given_moves, workspace
 from silvergold_agents.networks.afterstate import new_q_values
 from silvergold_agents.networks.afterstate_v1 import greedy_index, write_q_values
 from silvergold_agents.outcomes import OUTCOMES, add_outcome
@@ -73,8 +73,7 @@ def _roll_out(game: Record, shapes: Record, evaluators: tuple, effort: tuple, wo
         action, best = choose(game, shapes, evaluators, own_candidates if own_turn else others_candidates, work)
         if own_turn and depth <= 0 and not is_last_move(game):
             if best == _KNOWN:
-                moves.action[0], moves.count = action, 1
-                fill_in(game, shapes.cards[0], moves)
+                list_given_moves(game, shapes.cards[0], (action,), moves)
                 write_q_values(game, shapes, evaluators[0][0], moves, q_values)
             for index in range(OUTCOMES):
                 totals[index] += q_values[max(best, 0), index]
