@@ -14,7 +14,7 @@ from silvergold_agents.players.monte_carlo import heuristic_values
 from silvergold_agents.search.calibration import OF_MASTER
 from silvergold_agents.search.endgame import payoffs_of, solve_endgame
 from silvergold_agents.search.lookahead import LookaheadAgent, Turn
-from silvergold_agents.search.racing import MOST_MOVES, race
+from silvergold_agents.search.racing import race
 from silvergold_agents.search.value_rollouts import Effort, new_work
 from silvergold_agents.solver import TooManyStatesError, action_values
 from silvergold_env.engine.state import ACTIONS, NOBODY
@@ -22,13 +22,19 @@ from silvergold_env.game.game import Game
 from silvergold_env.game.rules import RulesLike
 from silvergold_env.io import fields
 
-_HOPELESS = 0.25  # a move that the network puts this far behind the best is not raced
+_MOST_MOVES, _HOPELESS = 20, 0.25  # a move that the network puts this far behind the best is not raced
 # Weaker opponents rank the moves as well, but would flatter a chance.
-_TO_RANK = Effort(depth=5, own_candidates=6, others_candidates=2)
+_TO_RANK = Effort(depth=6, own_candidates=8, others_candidates=2)
+# With much free land there are many moves, and the heuristic's first eight often miss the best.
+_ROOMY_CELLS, _TO_RANK_WITH_ROOM = 28, _TO_RANK._replace(own_candidates=12)
 _FOR_A_CHANCE = Effort(depth=4, own_candidates=8, others_candidates=8)
 _DEALS_FOR_A_CHANCE = 256
 _ENDGAME_CELLS, _SOLO_ENDGAME_CELLS = 12, 20  # with more free land, the solver would seldom finish
 _MAX_STATES = 30_000
+
+
+def _free_cells(turn: Turn) -> int:
+    return int(turn.root[0]["seats"][0]["free"]).bit_count()
 
 
 class MasterV1Agent(LookaheadAgent):
@@ -39,7 +45,7 @@ class MasterV1Agent(LookaheadAgent):
         weights: Mapping[str, np.ndarray],
         rules: RulesLike = "standard",
         seed: int | None = 0,
-        simulations: int = 4096,
+        simulations: int = 12_000,
     ) -> None:
         super().__init__(rules, seed, _DEALS_FOR_A_CHANCE)
         self._network = Utilities(weights, self._rules)
@@ -55,17 +61,18 @@ class MasterV1Agent(LookaheadAgent):
         ranked = turn.shortlist(priors[turn.actions], ACTIONS)
         if len(ranked) > 1 and (best := self._solve(turn, ranked)) is not None:
             return np.array([best, *ranked[ranked != best]])[:top]
-        raced, work = ranked[: np.sum(priors[ranked[:MOST_MOVES]] >= priors[ranked[0]] - _HOPELESS)], new_work()
+        raced, work = ranked[: np.sum(priors[ranked[:_MOST_MOVES]] >= priors[ranked[0]] - _HOPELESS)], new_work()
+        effort = _TO_RANK_WITH_ROOM if _free_cells(turn) >= _ROOMY_CELLS else _TO_RANK
 
         def simulate(places: np.ndarray, first: int, last: int) -> np.ndarray:
-            outcomes = self.without_search.roll_out(turn, raced[places], range(first, last), _TO_RANK, work)
+            outcomes = self.without_search.roll_out(turn, raced[places], range(first, last), effort, work)
             return utilities_of(game["players"], outcomes)
 
         raced[:] = raced[race(simulate, priors[raced], self._simulations)]
         return ranked[:top]
 
     def _solve(self, turn: Turn, actions: np.ndarray) -> int | None:
-        free, shapes = int(turn.root[0]["seats"][0]["free"]).bit_count(), shape_table(self._rules)
+        free, shapes = _free_cells(turn), shape_table(self._rules)
         if turn.root["players"][0] == 1 and free <= _SOLO_ENDGAME_CELLS:
             with contextlib.suppress(TooManyStatesError):
                 values = action_values(Game.from_observation(turn.planes, self._rules), _MAX_STATES)

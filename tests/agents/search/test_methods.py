@@ -8,7 +8,7 @@ import silvergold_env as sg
 from silvergold_agents.outcomes import CHANCE, OUTCOMES, SCORE
 from silvergold_agents.search.calibration import OF_MASTER, calibrated
 from silvergold_agents.search.determinization import determinize_all
-from silvergold_agents.search.racing import race
+from silvergold_agents.search.racing import race, value_of_information
 from silvergold_agents.search.sequential_halving import sequential_halving
 from silvergold_agents.search.value_rollouts import Effort, new_work
 from silvergold_env.engine.state import GAME
@@ -52,13 +52,25 @@ def noisy_race(values, priors, budget, noise):
 
 def test_an_easy_race_stops_early_and_overrules_the_network():
     values = np.array([0.1, 0.9, 0.5, 0.3])
-    assert noisy_race(values, -values / 10, 2560, 0.01) == ([1, 2, 3, 0], [(4, 0, 32)])
+    assert noisy_race(values, -values / 10, 2560, 0.01) == ([1, 2, 3, 0], [(4, 0, 16)])
 
 
-def test_a_hard_race_halves_the_moves_on_new_deals_within_its_budget():
+def test_a_hard_race_drops_moves_on_new_deals_within_its_budget():
     ranking, rounds = noisy_race(np.zeros(16), np.zeros(16), 2560, 1.0)
-    assert sorted(ranking) == [*range(16)] and rounds[:3] == [(16, 0, 32), (8, 32, 96), (4, 96, 224)]
-    assert sum(moves * (last - first) for moves, first, last in rounds) <= 2560
+    moves, firsts, lasts = np.transpose(rounds)
+    assert sorted(ranking) == [*range(16)] and moves[0] == 16 > moves[-1]
+    assert firsts.tolist() == [0, *lasts[:-1]] and 2560 - 16 < moves @ (lasts - firsts) <= 2560
+
+
+def test_a_race_spends_little_on_moves_that_are_known_to_be_equal_and_much_on_those_that_may_not_be():
+    deals = [noisy_race(np.zeros(8), np.zeros(8), 10**6, noise)[1][-1][2] for noise in (0, 0.01, 0.5)]
+    assert deals[0] == 16 and 5 * deals[1] < deals[2] < 10**4
+
+
+@pytest.mark.parametrize("gap", [0, 0.1, 0.5])
+def test_the_value_of_information_is_the_mean_gain_from_learning_the_truth(gap):
+    leads = np.random.default_rng(0).normal(-gap, 0.3, 400_000)
+    assert value_of_information(gap, 0.3) == pytest.approx(leads.clip(0).mean(), rel=0.03)
 
 
 def test_a_race_without_a_budget_keeps_the_networks_order():
