@@ -30,18 +30,20 @@ class AfterstateAgent(PolicyAgent):
         super().__init__(network, rules, seed)
         self._network, self._effort, self._corrections = network, effort, corrections
 
+    def evaluators(self, turn: Turn) -> tuple[np.ndarray, np.ndarray]:
+        """The weights that choose a simulated move: the network's, and those of the heuristic that lists candidates."""
+        return self._network.weights, shortlist_weights(turn.root)
+
     def roll_out(self, turn: Turn, actions: np.ndarray, deals: range, effort: Effort, work: tuple) -> np.ndarray:
         """(actions, deals, OUTCOMES)"""
         outcomes, shapes = np.zeros((len(actions), len(deals), OUTCOMES)), shape_table(self._rules)
-        evaluators = self._network.weights, shortlist_weights(turn.root)
-        roll_out_each(turn.root, shapes, evaluators, actions, (turn.seed, deals.start), tuple(effort), work, outcomes)
+        evaluators, first_deal = self.evaluators(turn), (turn.seed, deals.start)
+        roll_out_each(turn.root, shapes, evaluators, actions, first_deal, tuple(effort), work, outcomes)
         return outcomes
 
     def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
         """Each move has a table of its own, so that its chance is the same whichever others are asked about."""
         each = [self.roll_out(turn, one, range(first, last), self._effort, new_work()) for one in actions[:, None]]
-        totals = np.vstack(each).sum(axis=1)
-        totals[:, CHANCE] = calibrated(totals[:, CHANCE] / (last - first), turn.root, self._corrections) * (
-            last - first
-        )
-        return totals
+        means = np.vstack(each).mean(axis=1)
+        means[:, CHANCE] = calibrated(means[:, CHANCE], turn.root, self._corrections)
+        return means * (last - first)

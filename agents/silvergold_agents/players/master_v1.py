@@ -6,7 +6,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from silvergold_agents.features.clean_placements_v1 import shape_table
-from silvergold_agents.features.shortlist_v1 import shortlist_weights
 from silvergold_agents.networks.afterstate_logits import Utilities
 from silvergold_agents.networks.afterstate_v1 import utilities_of
 from silvergold_agents.players.afterstate import AfterstateAgent
@@ -78,7 +77,7 @@ class MasterV1Agent(LookaheadAgent):
                 values = action_values(Game.from_observation(turn.planes, self._rules), _MAX_STATES)
                 return int(actions[values[actions].round(9).argmax()])
         elif free <= _ENDGAME_CELLS:
-            payoffs = payoffs_of(turn.root, shapes, (self._network.weights, shortlist_weights(turn.root)), turn.seed)
+            payoffs = payoffs_of(turn.root, shapes, self.without_search.evaluators(turn), turn.seed)
             if solved := solve_endgame(turn.root, actions, shapes, payoffs, _MAX_STATES):
                 return solved[0]
         return None
