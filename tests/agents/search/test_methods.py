@@ -56,10 +56,10 @@ def test_an_easy_race_stops_early_and_overrules_the_network():
 
 
 def test_a_hard_race_drops_moves_on_new_deals_within_its_budget():
-    ranking, rounds = noisy_race(np.zeros(16), np.zeros(16), 2560, 1.0)
+    ranking, rounds = noisy_race(np.zeros(16), np.zeros(16), 8000, 1.0)
     moves, firsts, lasts = np.transpose(rounds)
     assert sorted(ranking) == [*range(16)] and moves[0] == 16 > moves[-1]
-    assert firsts.tolist() == [0, *lasts[:-1]] and 2560 - 16 < moves @ (lasts - firsts) <= 2560
+    assert firsts.tolist() == [0, *lasts[:-1]] and 8000 - 16 < moves @ (lasts - firsts) <= 8000
 
 
 def test_a_race_spends_little_on_moves_that_are_known_to_be_equal_and_much_on_those_that_may_not_be():
