@@ -12,7 +12,7 @@ import numpy as np
 
 _FIRST_DEALS, _GROWTH = 16, 0.4  # each later round adds this share of the deals so far
 _PRIOR_DEALS = 32  # how many simulations the network's own estimate is worth
-_COST = 1.1e-6  # of a simulation, in utility
+_COST = 1.25e-6  # of a simulation, in utility
 _NORMAL = NormalDist()
 
 
