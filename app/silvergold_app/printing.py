@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from decimal import Decimal
 
 from rich import box
 from rich.console import Console
@@ -17,6 +18,15 @@ def results_console() -> Console:
 
 def interval(value: float, low: float, high: float, style: str) -> str:
     return f"{value:{style}} [{low:{style}}, {high:{style}}]"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def three_digits(value: float) -> str:
+    """Rounded to three significant digits, and written with no exponent."""
+    return format(Decimal(f"{value:.3g}"), "f")
 
 
 def grid(headings: Sequence[str], rows: Sequence[Sequence[str]], names: int) -> Table:

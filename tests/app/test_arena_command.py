@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 from silvergold_agents.arena import play_match
 from silvergold_app.cli import app
+from silvergold_app.printing import three_digits
 
 
 def arena(*arguments):
@@ -43,6 +44,15 @@ def test_the_table_repeats_exactly_and_lists_the_best_first():
     assert text.index("heuristic") < text.index("greedy") < text.index("random")
     assert f"{best.share:.3f} [{best.low:.3f}, {best.high:.3f}]" in text
     assert "against" in text
+
+
+def test_one_game_on_one_deal_is_in_the_singular():
+    assert "1 game for each agent, on 1 report deal." in arena("random", "--players", "1", "--games", "1").stdout
+
+
+@pytest.mark.parametrize(("pace", "text"), [(1153.2, "1150"), (212.4, "212"), (0.00004321, "0.0000432")])
+def test_a_pace_is_written_with_no_exponent(pace, text):
+    assert three_digits(pace) == text
 
 
 @pytest.mark.parametrize("workers", ["1", "2"])

@@ -13,7 +13,7 @@ import typer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from silvergold_app.printing import grid, interval, results_console
+from silvergold_app.printing import counted, grid, interval, results_console, three_digits
 from silvergold_env.engine.jit.cores import usable_cores
 
 if TYPE_CHECKING:
@@ -100,8 +100,8 @@ def _show(match: "Match") -> None:
     seats = "Solo" if match.players == 1 else f"{match.players} players"
     each = " for each agent" if match.players == 1 else " at each table" if len(match.tables) > 1 else ""
     console.print(
-        f"{seats}, {match.rules.preset or 'custom'} rules, seed {match.seed}: {match.games} games{each}, "
-        f"on {match.deals} {match.purpose} deals.\nIntervals are 95%, over deals. "
+        f"{seats}, {match.rules.preset or 'custom'} rules, seed {match.seed}: {counted(match.games, 'game')}{each}, "
+        f"on {counted(match.deals, f'{match.purpose} deal')}.\nIntervals are 95%, over deals. "
         f"An even share is {1 / len(match.tables[0].lineup):.3f}.\n"
     )
     rows = [
@@ -121,5 +121,5 @@ def _show(match: "Match") -> None:
             best, *others = sorted(table.agents, key=lambda agent: -agent.share)
             rows.append([best.name, ", ".join(other.name for other in others), _share(best), _margin(best)])
         console.print("", grid(["leader", "against", "share", "margin"], rows, names=2))
-    paces = ", ".join(f"{timing.name} {timing.ms_per_move:.3g}" for timing in match.timings)
+    paces = ", ".join(f"{timing.name} {three_digits(timing.ms_per_move)}" for timing in match.timings)
     print(f"Took {match.seconds:.1f} s. Milliseconds a move: {paces}.", file=sys.stderr)
