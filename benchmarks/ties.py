@@ -1,8 +1,12 @@
-"""How often two copies of an agent tie in the standard game. Many ties would mean that it has no room at the top.
+"""How often two copies of an agent tie. Many ties would mean that the rules leave it no room at the top.
 
 python benchmarks/ties.py master-v1
 """
 
+import functools
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
 import typer
 
 import silvergold_agents
@@ -10,9 +14,14 @@ import silvergold_env as sg
 from silvergold_agents.arena import play_games, share_interval
 
 
-def main(name: str, games: int = 80) -> None:
-    deals = [sg.Game(seed=seed) for seed in sg.evaluation_seeds(games)]
-    first, second = play_games(deals, [silvergold_agents.load(name)] * 2).scores.T
+def scores_of(name: str, rules: str, seed: int) -> np.ndarray:
+    return play_games([sg.Game(2, rules, seed)], [silvergold_agents.load(name, rules=rules)] * 2).scores[0]
+
+
+def main(name: str, games: int = 400, rules: str = "standard", workers: int = 2) -> None:
+    with ProcessPoolExecutor(workers) as pool:
+        scores = list(pool.map(functools.partial(scores_of, name, rules), sg.evaluation_seeds(games)))
+    first, second = np.transpose(scores)
     print("ties: {:.2f} [{:.2f}, {:.2f}]".format(*share_interval(first == second)))
 
 
