@@ -1,4 +1,4 @@
-# The recipe of the shipped `ppo-v1`: PPO on from `master-v1`'s network, for every preset and table size.
+# The recipe of the shipped `ppo-v1`: PPO on from `master-v1`'s network, for four presets at every table size.
 # The shipped file started from that network as it was after 20 M of its 52 M moves.
 # Each number of players meets each set of rules, and one that is listed more often gets more of the games.
 players: [2, 2, 2, 2, 2, 2, 1, 3, 4]

@@ -1,4 +1,4 @@
-# Trains the shipped `ppo-v0`: one network for every preset and table size.
+# Trains the shipped `ppo-v0`: one network for four presets at every table size.
 # Each number of players meets each set of rules, and one that is listed more often gets more of the games.
 players: [2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 1, 3, 4]
 rules: [standard, standard, standard, standard, standard, standard, standard, standard, standard, standard, standard, standard,

@@ -1,4 +1,4 @@
-"""Train `master`'s value network by temporal-difference learning in self-play, on every preset and table size.
+"""Train `master`'s value network by temporal-difference learning in self-play, on four presets at every table size.
 
     python tools/train_master.py runs/master.safetensors
     silvergold arena runs/master.safetensors heuristic
@@ -27,7 +27,8 @@ from silvergold_env.game.seeds import derive_seed
 from silvergold_training.afterstate.experience import SAMPLE, self_play
 from silvergold_training.afterstate.loss import losses_of
 
-TABLES = [(players, rules) for rules in sg.PRESETS.values() for players in range(1, 5)]
+RULES = ("standard", "rulebook", "choose", "collect")
+TABLES = [(players, sg.PRESETS[rules]) for rules in RULES for players in range(1, 5)]
 MAIN_TABLE = 2, sg.PRESETS["standard"]
 MAIN_MOVES, OTHER_MOVES = 6_000, 400  # in each round, twice at the main table and once at each of the others
 MEMORY = 400_000

@@ -260,5 +260,6 @@ PRESETS: Mapping[str, Rules] = MappingProxyType(
         "rulebook": Rules(hand_rule="drawn"),
         "choose": Rules(hand_rule="choose"),
         "collect": Rules(goal_rule="collect"),
+        "tight": Rules(land=sum(SYMBOLS.values())),
     }
 )

@@ -52,10 +52,10 @@ def test_planes_names_the_extra_that_it_needs(monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["ppo", "master"])
-def test_the_shipped_models_know_every_preset_and_warn_once_of_other_rules(name):
+def test_the_shipped_models_know_four_presets_and_warn_once_of_other_rules(name):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        for rules in (*sg.PRESETS, sg.Rules(first_player="random")):
+        for rules in ("standard", "rulebook", "choose", "collect", sg.Rules(first_player="random")):
             for players in PLAYERS:
                 silvergold_agents.load(name, players, rules)
         assert not caught

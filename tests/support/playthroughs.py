@@ -22,6 +22,7 @@ RECORDED = {
     "rulebook": ("rulebook", 3, 0),
     "choose": ("choose", 2, 1),
     "collect": ("collect", 4, 2**63),
+    "tight": ("tight", 2, 4),
     "own-rules": (_OWN, 3, 5),
     "drawn-islands": (_DRAWN, 4, 3),
 }

@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 import random
@@ -43,7 +44,8 @@ def test_a_short_run_learns_to_beat_greedy_and_leaves_its_record(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("rules", "players"), [*zip(sg.PRESETS, PLAYERS, strict=True), (sg.Rules(shapes={"dot": "#"}, deck={"dot": 20}), 2)]
+    ("rules", "players"),
+    [*zip(sg.PRESETS, itertools.cycle(PLAYERS)), (sg.Rules(shapes={"dot": "#"}, deck={"dot": 20}), 2)],
 )
 def test_every_preset_and_table_size_trains(rules, players, tmp_path):
     run = train(tiny(rules=rules, players=players), tmp_path, quiet=True)

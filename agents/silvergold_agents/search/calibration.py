@@ -22,9 +22,9 @@ OF_PPO: Corrections = {
     ("collect", "reserve"): (0.97, 0.061),
 }
 OF_MASTER: Corrections = {
-    ("cover", "reserve"): (0.93, -0.059),
-    ("cover", "choose"): (1.0, -0.043),
-    ("collect", "reserve"): (1.07, 0.071),
+    ("cover", "reserve"): (0.94, -0.064),
+    ("cover", "choose"): (0.96, -0.042),
+    ("collect", "reserve"): (1.02, 0.070),
 }
 
 

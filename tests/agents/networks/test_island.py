@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 import torch
@@ -26,7 +28,7 @@ def tensors(players=2, rules="standard"):
     return torch.tensor(observations).float(), torch.tensor(masks).bool()
 
 
-@pytest.mark.parametrize(("players", "rules"), [*zip(PLAYERS, sg.PRESETS, strict=True), (2, OWN)])
+@pytest.mark.parametrize(("players", "rules"), [*zip(itertools.cycle(PLAYERS), sg.PRESETS), (2, OWN)])
 def test_a_game_gets_the_same_outputs_alone_and_in_a_batch(players, rules):
     network, (observations, masks) = scrambled(players, rules, depth=2), tensors(players, rules)
     logits, values = network(observations, masks)

@@ -47,11 +47,13 @@ export default {
   "preset.rulebook": "Rulebook",
   "preset.choose": "Choose",
   "preset.collect": "Collect",
+  "preset.tight": "Tight",
   "preset.custom": "Your own",
   "preset.standard.about": "Cover symbols. Three spare cards can each stand in for a drawn one.",
   "preset.rulebook.about": "The rulebook to the letter: you always place the card you draw.",
   "preset.choose.about": "Choose from four cards on every turn, and keep the other three.",
   "preset.collect.about": "No symbols: each goal asks you to place a number of one shape.",
+  "preset.tight.about": "Harder: every cell has a symbol, so a perfect score needs the whole island covered.",
   "preset.custom.about": "The rules from your file.",
 
   "symbol.star": "Stars",
