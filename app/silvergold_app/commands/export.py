@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from silvergold_app.printing import counted
 from silvergold_env.io import extras, fields, files
 
 
@@ -27,4 +28,4 @@ def export(
     trained_players, rules = stored.trained_for[0]
     seats = trained_players if players is None else rules.check_players(fields.whole_number(players, "--players"))
     files.write_atomically(out, onnx_bytes(stored, seats, rules))
-    print(f"Wrote {out}, for games of {seats} player{'s' * (seats > 1)}.")
+    print(f"Wrote {out}, for games of {counted(seats, 'player')}.")
