@@ -20,11 +20,11 @@ import silvergold_agents
 import silvergold_env as sg
 from futures import final_scores, reshuffled
 from silvergold_agents import Agent, Analyst
+from silvergold_agents.afterstate.agent import AfterstateAgent
+from silvergold_agents.afterstate.calibration import cards_against, scaled
 from silvergold_agents.arena import mean_interval, play_games, shares
-from silvergold_agents.players.afterstate import AfterstateAgent
-from silvergold_agents.players.master import MasterAgent
+from silvergold_agents.frozen.master_v0.agent import MasterAgent
 from silvergold_agents.registry import model_of
-from silvergold_agents.search.calibration import cards_against, scaled
 from silvergold_env.game.planning import rebuilt_records
 
 TENTHS = 10

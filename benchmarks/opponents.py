@@ -2,7 +2,7 @@
 
 import silvergold_agents
 from silvergold_agents import Agent
-from silvergold_agents.players.master_v1 import MasterV1Agent
+from silvergold_agents.afterstate.master import MasterV1Agent
 
 
 def master_without_search(players: int, rules: str, seed: int) -> Agent:

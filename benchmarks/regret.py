@@ -12,9 +12,9 @@ import typer
 import silvergold_agents
 from silvergold_agents import Agent
 from silvergold_agents.networks.loading import logits_of
+from silvergold_agents.networks.policy_agent import PolicyAgent
 from silvergold_agents.networks.scoring import Logits
-from silvergold_agents.players.policy import PolicyAgent
-from silvergold_agents.players.searching import SearchingAgent
+from silvergold_agents.networks.searching_agent import SearchingAgent
 from silvergold_agents.registry import model_of
 from silvergold_env.engine.state import MAX_CARDS
 from silvergold_training import Config, Progress, train

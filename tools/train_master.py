@@ -17,10 +17,10 @@ import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 import silvergold_env as sg
-from silvergold_agents.features.afterstate_v1 import RECORD
+from silvergold_agents.afterstate.compiled import pack_weights, widen
+from silvergold_agents.afterstate.inputs.afterstate_v1 import RECORD
+from silvergold_agents.afterstate.network import ValueNetwork
 from silvergold_agents.model_file import ModelFile
-from silvergold_agents.networks.afterstate_torch import ValueNetwork
-from silvergold_agents.networks.afterstate_v1 import pack_weights, widen
 from silvergold_agents.networks.loading import set_weights, weights_of
 from silvergold_agents.registry import model_of
 from silvergold_env.game.seeds import derive_seed

@@ -11,8 +11,8 @@ import sys
 import numpy as np
 
 import silvergold_env as sg
-from silvergold_agents.features.heuristic_v0 import FEATURES, heuristic_move
-from silvergold_agents.features.move_list import workspace
+from silvergold_agents.moves.heuristic_v0 import FEATURES, heuristic_move
+from silvergold_agents.moves.move_list import workspace
 from silvergold_agents.outcomes import CHANCE, MARGIN, OUTCOMES, add_outcome
 from silvergold_env.engine.deal import deal
 from silvergold_env.engine.jit.compiler import kernel

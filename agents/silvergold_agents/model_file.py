@@ -122,7 +122,7 @@ class ModelFile:
         return self.trained_for[0][1].version
 
     def save(self, path: files.PathLike) -> None:
-        from silvergold_agents.features.records import record_for
+        from silvergold_agents.records import record_for
 
         with fields.within(f"cannot save {path}"):
             _check_weights(fields.choice(self.kind, "kind", KINDS), self.weights)
@@ -141,7 +141,7 @@ class ModelFile:
     @classmethod
     def read(cls, location: files.PathLike, network: str | None = None) -> Self:
         """The model in a file or in a run folder."""
-        from silvergold_agents.features.records import check_record
+        from silvergold_agents.records import check_record
 
         path = files.expanded(location)
         path = path / MODEL_NAME if path.is_dir() else path

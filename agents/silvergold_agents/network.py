@@ -1,12 +1,12 @@
 """The networks, as plain torch modules. It needs the `train` extra."""
 
-from silvergold_agents.networks.afterstate_policy import AfterstatePolicy
-from silvergold_agents.networks.island import Encoding, IslandNetwork, PlacementHead, PlaneEncoder
-from silvergold_agents.networks.move_scores import MoveScores
-from silvergold_agents.networks.placement import (
+from silvergold_agents.afterstate.policy import AfterstatePolicy
+from silvergold_agents.frozen.placement_v0.network import (
     PlacementNetwork,
     _Critic,  # noqa: F401 (Stable-Baselines3 zips of the first release name it here)
 )
+from silvergold_agents.island.network import Encoding, IslandNetwork, PlacementHead, PlaneEncoder
+from silvergold_agents.networks.move_scores import MoveScores
 
 __all__ = [
     "AfterstatePolicy",

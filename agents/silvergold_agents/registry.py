@@ -73,7 +73,7 @@ class _Trained:
     simulations: int = 0
 
     def __call__(self, **options: Any) -> Agent:
-        from silvergold_agents.players.trained import agent_of
+        from silvergold_agents.trained import agent_of
 
         return agent_of(self.model, device=self.device, simulations=self.simulations, **options)
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from silvergold_agents.interface import Agent, Analyst
 from silvergold_agents.model_file import MODEL_NAME, ModelFile
-from silvergold_agents.players.trained import agent_of
 from silvergold_agents.references import users_code, users_traceback
 from silvergold_agents.registry import resolve
+from silvergold_agents.trained import agent_of
 from silvergold_app.refusal import Refusal, refused_as
 from silvergold_env import Game
 from silvergold_env.game.replay import LONGEST_NAME

@@ -9,7 +9,7 @@ import silvergold_agents
 import silvergold_env as sg
 from silvergold_agents import UntrainedRulesWarning
 from silvergold_agents.model_file import ModelFile
-from silvergold_agents.players.policy import PolicyAgent
+from silvergold_agents.networks.policy_agent import PolicyAgent
 from silvergold_agents.registry import model_of
 from tabletop import after, small_rules
 

@@ -5,8 +5,8 @@ import pytest
 import torch
 
 import silvergold_env as sg
-from silvergold_agents.networks.afterstate_logits import Utilities
-from silvergold_agents.networks.afterstate_torch import ValueNetwork
+from silvergold_agents.afterstate.logits import Utilities
+from silvergold_agents.afterstate.network import ValueNetwork
 from silvergold_agents.networks.loading import set_weights
 from silvergold_agents.outcomes import SCORE
 from silvergold_agents.registry import model_of

@@ -105,7 +105,7 @@ def test_the_example_agents_entry_point_registers_its_name(tmp_path):
 
 @pytest.mark.slow
 def test_tuning_from_nothing_finds_that_dead_goals_are_bad(tmp_path):
-    from silvergold_agents.features.heuristic_v0 import FEATURES
+    from silvergold_agents.moves.heuristic_v0 import FEATURES
 
     output = python(tmp_path, TOOLS / "tune_heuristic.py", "--generations", 10, "--deals", 200)
     weights = dict(zip(FEATURES, ast.literal_eval(output), strict=True))

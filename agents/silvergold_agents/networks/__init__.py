@@ -1,1 +1,1 @@
-"""The networks. `silvergold_agents.network` offers the public ones."""
+"""What all networks share, ours and users'. `silvergold_agents.network` offers the public ones."""

@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from torch import nn
 
+from silvergold_agents.afterstate.policy import AfterstatePolicy
+from silvergold_agents.frozen.placement_v0.network import PlacementNetwork
+from silvergold_agents.island.network import IslandNetwork
 from silvergold_agents.model_file import GameSpec, ModelFile
-from silvergold_agents.networks.afterstate_policy import AfterstatePolicy
 from silvergold_agents.networks.devices import find_device
-from silvergold_agents.networks.island import IslandNetwork
-from silvergold_agents.networks.placement import PlacementNetwork
 from silvergold_agents.networks.scoring import Logits
 from silvergold_agents.references import call_named, import_named
 from silvergold_env.game.rules import Rules

@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from silvergold_agents.afterstate.policy import AfterstatePolicy
+from silvergold_agents.frozen.placement_v0.network import PlacementNetwork
 from silvergold_agents.interface import refuse_empty_masks
-from silvergold_agents.networks.afterstate_policy import AfterstatePolicy
-from silvergold_agents.networks.island import IslandNetwork, PlacementHead
+from silvergold_agents.island.network import IslandNetwork, PlacementHead
 from silvergold_agents.networks.move_scores import MoveScores
 from silvergold_agents.networks.packed import pick, true_places
-from silvergold_agents.networks.placement import PlacementNetwork
 from silvergold_agents.references import users_code
 from silvergold_env.engine.observation.v0 import PLANES_PER_SEAT, PLANES_SHARED
 from silvergold_env.engine.state import ACTIONS

@@ -1,1 +1,1 @@
-"""The agents."""
+"""The agents that have no network of ours."""

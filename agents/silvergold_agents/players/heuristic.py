@@ -1,16 +1,16 @@
-"""The yardstick, which plays the best move by `features.heuristic_v0`, and its weaker twin."""
+"""The yardstick, which plays the best move by `moves.heuristic_v0`, and its weaker twin."""
 
 import numpy as np
 
-from silvergold_agents.features.heuristic_v0 import FEATURES, WEIGHTS_BY_RULES, evaluate_moves
-from silvergold_agents.features.move_list import (
+from silvergold_agents.interface import CopiedWhole, reader_for
+from silvergold_agents.moves.heuristic_v0 import FEATURES, WEIGHTS_BY_RULES, evaluate_moves
+from silvergold_agents.moves.move_list import (
     NO_ACTION,
     best_move,
     checked,
     read_turn,
     workspace,
 )
-from silvergold_agents.interface import CopiedWhole, reader_for
 from silvergold_env.engine.jit.compiler import kernel
 from silvergold_env.engine.jit.memory import scratch
 from silvergold_env.game.lookup_tables import card_table

@@ -4,8 +4,8 @@ import functools
 
 import numpy as np
 
-from silvergold_agents.features.heuristic_v0 import evaluate_moves, weights_in
-from silvergold_agents.features.move_list import workspace
+from silvergold_agents.moves.heuristic_v0 import evaluate_moves, weights_in
+from silvergold_agents.moves.move_list import workspace
 from silvergold_agents.outcomes import OUTCOMES
 from silvergold_agents.search.lookahead import LookaheadAgent, Turn
 from silvergold_agents.search.rollouts import roll_out_with_heuristic

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from silvergold_agents.features.move_list import checked
 from silvergold_agents.interface import CopiedWhole, read_masks, reader_for
+from silvergold_agents.moves.move_list import checked
 from silvergold_env.engine.compiled_policies import ANY_MOVE, GREEDY_MOVE, any_move, greedy_move
 from silvergold_env.engine.jit.compiler import kernel
 from silvergold_env.engine.jit.memory import scratch

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from silvergold_agents.features.move_list import read_turn, workspace
 from silvergold_agents.interface import Advice, reader_for, refuse_empty_masks
+from silvergold_agents.moves.move_list import read_turn, workspace
 from silvergold_agents.outcomes import CHANCE, SCORE
 from silvergold_env.engine.jit.compiler import kernel, widened
 from silvergold_env.engine.turn import is_legal

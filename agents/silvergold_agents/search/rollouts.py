@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from silvergold_agents.features.heuristic_v0 import heuristic_move
+from silvergold_agents.moves.heuristic_v0 import heuristic_move
 from silvergold_agents.outcomes import add_outcome
 from silvergold_agents.search.determinization import determinize
 from silvergold_env.engine.jit.compiler import kernel, routine, widened

@@ -21,7 +21,7 @@ def export(
         raise ValueError(f"the file to write must end in .onnx, and {out} does not")
     extras.require("train", "silvergold export", only="onnxscript")
     extras.require("train", "silvergold export", only="torch")
-    from silvergold_agents.networks.onnx_export import onnx_bytes
+    from silvergold_agents.island.onnx_export import onnx_bytes
     from silvergold_agents.registry import model_of
 
     stored = model_of(model)

@@ -6,7 +6,7 @@ import pytest
 import silvergold_agents
 import silvergold_env as sg
 from silvergold_agents.arena import play_deals, play_games, shares
-from silvergold_agents.features.heuristic_v0 import WEIGHTS
+from silvergold_agents.moves.heuristic_v0 import WEIGHTS
 from silvergold_agents.players.monte_carlo import SearchAgent
 from tabletop import PLAYERS, after, covering, player, positions_of, small_rules, typed_game
 

@@ -5,12 +5,12 @@ import pytest
 
 import silvergold_agents
 import silvergold_env as sg
+from silvergold_agents.afterstate.calibration import OF_MASTER, calibrated
+from silvergold_agents.afterstate.rollouts import Effort, new_work
 from silvergold_agents.outcomes import CHANCE, OUTCOMES, SCORE
-from silvergold_agents.search.calibration import OF_MASTER, calibrated
 from silvergold_agents.search.determinization import determinize_all
 from silvergold_agents.search.racing import race, value_of_information
 from silvergold_agents.search.sequential_halving import sequential_halving
-from silvergold_agents.search.value_rollouts import Effort, new_work
 from silvergold_env.engine.state import GAME
 from silvergold_env.game.planning import rebuilt_records
 from tabletop import after

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import silvergold_env as sg
-from silvergold_agents.features import placement_v0
+from silvergold_agents.frozen.placement_v0 import features as placement_v0
 from silvergold_agents.network import PlacementNetwork
 from silvergold_training import train
 from silvergold_training.benchmark import Task, figures, run_benchmark, source_digest

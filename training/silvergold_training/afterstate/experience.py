@@ -6,12 +6,12 @@ the network learns the differences, in which some of the luck cancels (different
 
 import numpy as np
 
-from silvergold_agents.features.clean_placements_v1 import shape_table
-from silvergold_agents.features.heuristic_v0 import heuristic_move, list_candidates
-from silvergold_agents.features.move_list import is_last_move, list_legal_moves, workspace
-from silvergold_agents.features.shortlist_v1 import shortlist_weights
-from silvergold_agents.networks.afterstate import new_q_values
-from silvergold_agents.networks.afterstate_v1 import greedy_index, utility, write_q_values
+from silvergold_agents.afterstate.compiled import greedy_index, utility, write_q_values
+from silvergold_agents.afterstate.inputs.clean_placements_v1 import shape_table
+from silvergold_agents.afterstate.inputs.shortlist_v1 import shortlist_weights
+from silvergold_agents.afterstate.layers import new_q_values
+from silvergold_agents.moves.heuristic_v0 import heuristic_move, list_candidates
+from silvergold_agents.moves.move_list import is_last_move, list_legal_moves, workspace
 from silvergold_agents.outcomes import OUTCOMES, add_outcome
 from silvergold_agents.search.rollouts import play_with_common_random_numbers
 from silvergold_env.engine.jit.compiler import kernel, routine, widened

@@ -5,9 +5,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from silvergold_agents.features.afterstate_inputs import encode
-from silvergold_agents.networks.afterstate import POINTS_SCALE
-from silvergold_agents.networks.afterstate_torch import ValueNetwork, last_layer_of, outcomes_of
+from silvergold_agents.afterstate.inputs.encoding import encode
+from silvergold_agents.afterstate.layers import POINTS_SCALE
+from silvergold_agents.afterstate.network import ValueNetwork, last_layer_of, outcomes_of
 from silvergold_agents.outcomes import CHANCE, MARGIN
 from silvergold_env.game.rules import Rules
 from silvergold_training.afterstate.experience import TRIED

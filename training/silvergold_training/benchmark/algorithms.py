@@ -16,8 +16,8 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 
 from silvergold_agents import Agent
+from silvergold_agents.networks.policy_agent import PolicyAgent
 from silvergold_agents.networks.scoring import Logits
-from silvergold_agents.players.policy import PolicyAgent
 from silvergold_training.benchmark.dqn import DoubleDQN, QPolicy
 from silvergold_training.benchmark.trial import Trial
 from silvergold_training.run.config import Config

@@ -10,7 +10,7 @@ from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor, nn
 from torch.nn import functional
 
-from silvergold_agents.features.masks import masks_of
+from silvergold_agents.moves.masks import masks_of
 from silvergold_agents.networks.loading import build_network
 from silvergold_agents.networks.move_scores import MoveScores
 from silvergold_agents.networks.scoring import is_prunable, score_moves

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from silvergold_agents.features.placement_settings import PlacementSettings
+from silvergold_agents.frozen.placement_v0.settings import PlacementSettings
 from silvergold_agents.model_file import GameSpec, Objective
 from silvergold_agents.references import REFERENCE
 from silvergold_agents.search_suffix import split_search

@@ -7,13 +7,13 @@ import numpy as np
 import torch
 from torch import nn
 
+from silvergold_agents.afterstate.policy import policy_weights
 from silvergold_agents.interface import Agent
 from silvergold_agents.model_file import ModelFile
-from silvergold_agents.networks.afterstate_policy import policy_weights
 from silvergold_agents.networks.devices import find_device, is_fast_in_bfloat16
 from silvergold_agents.networks.loading import build_network, model_file, set_weights, settings_of, weights_of
+from silvergold_agents.networks.policy_agent import PolicyAgent
 from silvergold_agents.networks.scoring import Logits
-from silvergold_agents.players.policy import PolicyAgent
 from silvergold_agents.registry import model_of
 from silvergold_env.game.rules import Rules
 from silvergold_env.game.seeds import derive_seed

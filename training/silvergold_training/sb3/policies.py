@@ -11,13 +11,13 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from silvergold_agents.features.masks import masks_of
+from silvergold_agents.frozen.placement_v0.network import PlacementNetwork
 from silvergold_agents.interface import read_masks, reader_for
+from silvergold_agents.island.network import IslandNetwork
 from silvergold_agents.model_file import Objective
-from silvergold_agents.networks.island import IslandNetwork
+from silvergold_agents.moves.masks import masks_of
 from silvergold_agents.networks.loading import build_network, model_file
 from silvergold_agents.networks.move_scores import MoveScores
-from silvergold_agents.networks.placement import PlacementNetwork
 from silvergold_agents.networks.scoring import score_moves
 from silvergold_env.engine.observation.versions import OBSERVATION_SHAPES
 from silvergold_env.engine.state import ACTIONS

@@ -1,0 +1,49 @@
+"""An agent that plays the best move of an afterstate network of version 1, with no search: `ppo-v1`."""
+
+import numpy as np
+
+from silvergold_agents.afterstate.calibration import OF_PPO, Corrections, calibrated
+from silvergold_agents.afterstate.inputs.clean_placements_v1 import shape_table
+from silvergold_agents.afterstate.inputs.shortlist_v1 import shortlist_weights
+from silvergold_agents.afterstate.logits import Utilities
+from silvergold_agents.afterstate.rollouts import Effort, new_work, roll_out_each
+from silvergold_agents.networks.policy_agent import PolicyAgent
+from silvergold_agents.outcomes import CHANCE, OUTCOMES
+from silvergold_agents.search.lookahead import Turn
+from silvergold_env.engine.state import MAX_CARDS
+from silvergold_env.game.rules import Rules
+
+TO_THE_END = Effort(depth=MAX_CARDS, own_candidates=8, others_candidates=8)
+
+
+class AfterstateAgent(PolicyAgent):
+    """Its `analyse` plays each move on in compiled rollouts, which take the `effort`, and corrects their chances."""
+
+    def __init__(
+        self,
+        network: Utilities,
+        rules: Rules,
+        seed: int | None = 0,
+        effort: Effort = TO_THE_END,
+        corrections: Corrections = OF_PPO,
+    ) -> None:
+        super().__init__(network, rules, seed)
+        self._network, self._effort, self._corrections = network, effort, corrections
+
+    def evaluators(self, turn: Turn) -> tuple[np.ndarray, np.ndarray]:
+        """The weights that choose a simulated move: the network's, and those of the heuristic that lists candidates."""
+        return self._network.weights, shortlist_weights(turn.root)
+
+    def roll_out(self, turn: Turn, actions: np.ndarray, deals: range, effort: Effort, work: tuple) -> np.ndarray:
+        """(actions, deals, OUTCOMES)"""
+        outcomes, shapes = np.zeros((len(actions), len(deals), OUTCOMES)), shape_table(self._rules)
+        evaluators, first_deal = self.evaluators(turn), (turn.seed, deals.start)
+        roll_out_each(turn.root, shapes, evaluators, actions, first_deal, tuple(effort), work, outcomes)
+        return outcomes
+
+    def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
+        """Each move has a table of its own, so that its chance is the same whichever others are asked about."""
+        each = [self.roll_out(turn, one, range(first, last), self._effort, new_work()) for one in actions[:, None]]
+        means = np.vstack(each).mean(axis=1)
+        means[:, CHANCE] = calibrated(means[:, CHANCE], turn.root, self._corrections)
+        return means * (last - first)

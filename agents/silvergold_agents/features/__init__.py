@@ -1,1 +1,0 @@
-"""Hand-made features, computed from the observation."""

@@ -1,0 +1,1 @@
+"""Models that stored files need. They never change, and nothing builds on them."""

@@ -1,0 +1,1 @@
+"""The policy network on the planes, and its export to ONNX."""

@@ -1,0 +1,1 @@
+"""A turn's moves as lists, and the heuristic's values of them."""

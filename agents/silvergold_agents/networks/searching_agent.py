@@ -1,0 +1,59 @@
+"""A network that searches before it moves: the agent `NAME+search`."""
+
+import functools
+
+import numpy as np
+
+from silvergold_agents.interface import likeliest
+from silvergold_agents.model_file import Objective
+from silvergold_agents.networks.policy_agent import PolicyAgent
+from silvergold_agents.search.gumbel import SearchResult, gumbel_search, halving_rounds
+from silvergold_agents.search.lookahead import LookaheadAgent, Turn
+from silvergold_agents.search.network_rollouts import NetworkRollouts, PolicyAndValue
+from silvergold_env.engine.state import GAME
+from silvergold_env.game.rules import RulesLike
+
+_TURNS_AT_ONCE = 64
+
+
+class SearchingAgent(LookaheadAgent):
+    """Gumbel search with no noise, among the network's `considered` likeliest moves."""
+
+    def __init__(
+        self,
+        network: PolicyAndValue,
+        objective: Objective,
+        rules: RulesLike,
+        seed: int | None,
+        simulations: int,
+        considered: int = 8,
+        depth: int = 2,
+        value_scale: float = 1.0,
+    ) -> None:
+        self._policy = PolicyAgent(network, rules, seed)
+        super().__init__(rules, seed, self._policy._deals_for_a_chance)
+        self._network, self._rollouts = network, NetworkRollouts(network, self._rules, objective, depth)
+        self._rounds, self._value_scale = halving_rounds(considered, simulations), value_scale
+
+    def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        observations, masks = self._read_turns(observations, masks)
+        actions = np.empty(len(masks), np.int64)
+        for first in range(0, len(masks), _TURNS_AT_ONCE):
+            part = slice(first, first + _TURNS_AT_ONCE)
+            actions[part] = self._search(list(map(self._read, observations[part], masks[part]))).actions
+        return actions
+
+    def _search(self, turns: list[Turn]) -> SearchResult:
+        planes, masks, roots, _, seeds = zip(*turns, strict=True)
+        asked = np.stack(planes), np.stack(masks)
+        logits, values = self._network(*asked), self._network.values(*asked)
+        likeliest(logits)  # which refuses NaN
+        simulate = functools.partial(self._rollouts, np.concatenate(roots, dtype=GAME), np.array(seeds))
+        return gumbel_search(logits, values, simulate, 0.0, self._rounds, self._value_scale)
+
+    def _rank(self, turn: Turn, top: int) -> np.ndarray:
+        found = self._search([turn])
+        return turn.shortlist(found.policy[0, turn.actions] + (turn.actions == found.actions[0]), top)
+
+    def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
+        return self._policy._simulate(turn, actions, first, last)
