@@ -10,12 +10,14 @@ from silvergold_env.envs.aec import SilverGoldEnv, env, parallel_env
 from silvergold_env.envs.single_agent import SilverGoldGymEnv
 from silvergold_env.envs.vector import SilverGoldVectorEnv
 from silvergold_env.game.actions import Placement, cell_name, cell_number, decode_action, encode_action
+from silvergold_env.game.afterstates import Afterstates, afterstates
 from silvergold_env.game.batch import GameBatch
 from silvergold_env.game.game import Game
 from silvergold_env.game.options import ForfeitWarning, observation_planes, observation_space, state_planes, state_space
 from silvergold_env.game.replay import Replay
 from silvergold_env.game.rules import PRESETS, Rules
 from silvergold_env.game.seeds import evaluation_seeds
+from silvergold_env.game.symmetries import SYMMETRIES, Symmetry
 from silvergold_env.game.words import Objection
 
 __version__ = "0.1.0"
@@ -26,6 +28,8 @@ __all__ = [
     "SEAT_TABLE",
     "SHARED_TABLE",
     "STRIKE",
+    "SYMMETRIES",
+    "Afterstates",
     "ForfeitWarning",
     "Game",
     "GameBatch",
@@ -36,6 +40,8 @@ __all__ = [
     "SilverGoldEnv",
     "SilverGoldGymEnv",
     "SilverGoldVectorEnv",
+    "Symmetry",
+    "afterstates",
     "cell_name",
     "cell_number",
     "decode_action",
