@@ -7,13 +7,13 @@ from decimal import Decimal
 from rich import box
 from rich.console import Console
 from rich.table import Table
-from rich.text import Text
 
 _WIDTH_OF_A_FILE = 10_000
 
 
 def results_console() -> Console:
-    return Console(width=None if sys.stdout.isatty() else _WIDTH_OF_A_FILE, highlight=False)
+    """It takes no name for markup or for an emoji."""
+    return Console(width=None if sys.stdout.isatty() else _WIDTH_OF_A_FILE, markup=False, emoji=False, highlight=False)
 
 
 def interval(value: float, low: float, high: float, style: str) -> str:
@@ -35,5 +35,5 @@ def grid(headings: Sequence[str], rows: Sequence[Sequence[str]], names: int) -> 
     for index, heading in enumerate(headings):
         table.add_column(heading, justify="left" if index < names else "right", overflow="fold", no_wrap=index >= names)
     for row in rows:
-        table.add_row(*map(Text, row))
+        table.add_row(*row)
     return table

@@ -8,6 +8,7 @@ from silvergold_env.io import fields
 _EVALUATION = 1 << 63
 _REPORTED = 1 << 62
 _PURPOSES = {"tuning": _EVALUATION, "report": _EVALUATION | _REPORTED}
+MOST_DEALS = 10**7
 
 
 def read_seed(seed: int | str | None) -> int:
@@ -33,6 +34,5 @@ def evaluation_seeds(count: int, seed: int = 0, purpose: str = "report") -> list
     A longer list begins with the shorter one.
     """
     top_bits, seed = _PURPOSES[fields.choice(purpose, "purpose", _PURPOSES)], read_seed(seed)
-    return [
-        top_bits | derive_seed(seed, "deal", index) % _REPORTED for index in range(fields.whole_number(count, "count"))
-    ]
+    count = fields.whole_number(count, "count", 0, MOST_DEALS)
+    return [top_bits | derive_seed(seed, "deal", index) % _REPORTED for index in range(count)]

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from silvergold_agents.arena import play_match
 from silvergold_app.cli import app
-from silvergold_app.printing import three_digits
+from silvergold_app.printing import grid, results_console, three_digits
 
 
 def arena(*arguments):
@@ -44,6 +44,18 @@ def test_the_table_repeats_exactly_and_lists_the_best_first():
     assert text.index("heuristic") < text.index("greedy") < text.index("random")
     assert f"{best.share:.3f} [{best.low:.3f}, {best.high:.3f}]" in text
     assert "against" in text
+
+
+def test_an_interval_ends_at_the_highest_possible_score():
+    text = arena("heuristic", "random", "--players", "1", "--games", "5").stdout
+    assert re.search(r"heuristic .*\] +\d+\.\d \[\d+\.\d, 52\.0\]", text), text
+
+
+def test_names_in_a_table_stay_text(capsys):
+    names = ["solo [small]", "[/]", ":smile:"]
+    results_console().print(grid(names, [names], names=1), names[1])
+    printed = capsys.readouterr().out
+    assert [printed.count(name) for name in names] == [2, 3, 2]
 
 
 def test_one_game_on_one_deal_is_in_the_singular():

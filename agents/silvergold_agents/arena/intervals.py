@@ -1,11 +1,14 @@
 """95% intervals over deals. The games of one deal are not independent, so each deal counts as one observation."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+Limits: TypeAlias = tuple[float, float]
+
+UNLIMITED = -math.inf, math.inf
 TAILS = (0.025, 0.975)
 PRIOR_DEALS = 0.5  # wholly won, and as many wholly lost: Jeffreys' prior
 
@@ -16,6 +19,10 @@ class Estimate(NamedTuple):
     value: float
     low: float
     high: float
+
+    def within(self, least: float, most: float) -> "Estimate":
+        """Cut to the values that are possible. The true one is among them, so it is covered as often as before."""
+        return Estimate(self.value, max(self.low, float(least)), min(self.high, float(most)))
 
 
 def _deal_means(values: ArrayLike) -> np.ndarray:
@@ -45,11 +52,14 @@ def share_interval(shares: ArrayLike) -> Estimate:
     return Estimate(share, min(float(low), share), max(float(high), share))
 
 
-def mean_interval(values: ArrayLike) -> Estimate:
-    """A mean with Student's t interval. The first axis is the deals; a single deal gives infinite limits."""
+def mean_interval(values: ArrayLike, limits: Limits = UNLIMITED) -> Estimate:
+    """A mean with Student's t interval, cut to the `limits` of what is possible. A single deal gives those limits.
+
+    The first axis is the deals.
+    """
     from scipy.special import stdtrit
 
     deals = _deal_means(values)
     mean, count = float(deals.mean()), len(deals)
     reach = float(stdtrit(count - 1, TAILS[1]) * deals.std(ddof=1)) / math.sqrt(count) if count > 1 else math.inf
-    return Estimate(mean, mean - reach, mean + reach)
+    return Estimate(mean, mean - reach, mean + reach).within(*limits)

@@ -21,13 +21,11 @@ from silvergold_agents.registry import from_sb3, is_sb3_model, resolve
 from silvergold_env import Rules, evaluation_seeds
 from silvergold_env.game.replay import LONGEST_NAME
 from silvergold_env.game.rules import RulesLike
-from silvergold_env.game.seeds import read_seed
+from silvergold_env.game.seeds import MOST_DEALS, read_seed
 from silvergold_env.io import fields, files
 from silvergold_env.io.files import PathLike
 
 AgentLike: TypeAlias = PathLike | Agent | Callable[..., Agent]
-
-_MOST_GAMES = 10**7
 
 
 def _entrant(agent: AgentLike, label: str | None, local: bool) -> Entrant:
@@ -111,7 +109,7 @@ def play_match(
     started = time.perf_counter()
     rules, seed = Rules.load(rules), read_seed(seed)
     players = rules.check_players(players)
-    deals = math.ceil(fields.whole_number(games, "games", 1, _MOST_GAMES) / players)
+    deals = math.ceil(fields.whole_number(games, "games", 1, MOST_DEALS) / players)
     workers = read_workers(workers, scheduler)
     entrants = _read_entrants(agents, local=workers == 1 and scheduler is None)
     for entrant in entrants:
@@ -145,9 +143,9 @@ def play_match(
         tables, scores = [tuple(range(len(entrants)))], scores.swapaxes(0, 3)
     names = [entrant.name for entrant in entrants]
     return Match(
-        agents=standings(names, tables, list(scores)),
+        agents=standings(names, tables, list(scores), rules),
         tables=tuple(
-            Table(lineup, table, standings(names, [lineup], [table]))
+            Table(lineup, table, standings(names, [lineup], [table], rules))
             for lineup, table in zip(tables, scores, strict=True)
         ),
         players=players,

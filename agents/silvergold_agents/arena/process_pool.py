@@ -9,7 +9,6 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from multiprocessing.connection import Connection
 from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any
 
@@ -115,8 +114,11 @@ def _pool(workers: int) -> Iterator[Executor]:
             raise
 
 
-def _start_worker(lifeline: Connection) -> None:
-    """A worker leaves Ctrl-C to its parent, and ends when a parent that was killed lets go of the lifeline."""
+def _start_worker(lifeline: Any) -> None:
+    """A worker leaves Ctrl-C to its parent, and ends when a parent that was killed lets go of the lifeline.
+
+    That is the end of a pipe, whose class differs on Windows.
+    """
 
     def end_with_parent() -> None:
         with contextlib.suppress(EOFError, OSError):

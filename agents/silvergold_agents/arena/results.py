@@ -2,14 +2,13 @@
 
 import dataclasses
 import itertools
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from silvergold_agents.arena.elo import elo_ratings
-from silvergold_agents.arena.intervals import mean_interval, share_interval
+from silvergold_agents.arena.intervals import Limits, mean_interval, share_interval
 from silvergold_env import Rules
 from silvergold_env.game.shares import shares
 
@@ -75,9 +74,9 @@ class Match:
         """What `silvergold arena --json` prints."""
         return {
             "format": FORMAT,
-            "agents": [_plain(standing) for standing in self.agents],
+            "agents": [dataclasses.asdict(standing) for standing in self.agents],
             "tables": [
-                {"lineup": list(table.lineup), "agents": [_plain(standing) for standing in table.agents]}
+                {"lineup": list(table.lineup), "agents": [dataclasses.asdict(standing) for standing in table.agents]}
                 for table in self.tables
             ],
             "players": self.players,
@@ -86,16 +85,19 @@ class Match:
             "purpose": self.purpose,
             "deals": self.deals,
             "games": self.games,
-            "timings": {"seconds": self.seconds, "agents": [_plain(timing) for timing in self.timings]},
+            "timings": {"seconds": self.seconds, "agents": [dataclasses.asdict(timing) for timing in self.timings]},
         }
 
 
-def _plain(record: Standing | Timing) -> dict[str, Any]:
-    """JSON has no infinity, which is the limit of an interval from one deal."""
-    return {
-        key: None if isinstance(value, float) and math.isinf(value) else value
-        for key, value in dataclasses.asdict(record).items()
-    }
+def score_limits(rules: Rules) -> Limits:
+    """With every goal untouched, and with every goal complete."""
+    most = sum(rules.goals.values() if isinstance(rules.goals, Mapping) else rules.goals)
+    return -most, most
+
+
+def margin_limits(rules: Rules, players: int) -> Limits:
+    least, most = score_limits(rules)
+    return (0, 0) if players == 1 else (least - most, most - least)
 
 
 def margins(scores: np.ndarray) -> np.ndarray:
@@ -119,7 +121,7 @@ def _beats(lineups: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 
 def standings(
-    names: Sequence[str], lineups: Sequence[Sequence[int]], scores: Sequence[np.ndarray]
+    names: Sequence[str], lineups: Sequence[Sequence[int]], scores: Sequence[np.ndarray], rules: Rules
 ) -> tuple[Standing, ...]:
     """A standing for each agent in the line-ups, from each table's scores (deals, rotations, places).
 
@@ -136,8 +138,8 @@ def standings(
         games = tables[0, :, :, 0].size * int(held.any(axis=1).sum())
         estimates = (
             share_interval(share[:, :, held]),
-            mean_interval(score[:, :, held]),
-            mean_interval(margin[:, :, held]),
+            mean_interval(score[:, :, held], score_limits(rules)),
+            mean_interval(margin[:, :, held], margin_limits(rules, len(lineups[0]))),
             ratings[number],
         )
         rows.append(Standing(names[agent], games, *itertools.chain(*estimates)))

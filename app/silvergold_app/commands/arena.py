@@ -83,8 +83,10 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
     yield log
 
 
-def _mean(value: float, high: float, style: str) -> str:
-    return f"{value:{style}}" + ("" if math.isinf(high) else f" ±{high - value:.1f}")
+def _mean(value: float, low: float, high: float, style: str) -> str:
+    """An interval is lopsided where it was cut to what is possible."""
+    is_even = math.isclose(high - value, value - low, abs_tol=1e-9)
+    return f"{value:{style}} ±{high - value:.1f}" if is_even else interval(value, low, high, style)
 
 
 def _share(standing: "Standing") -> str:
@@ -92,7 +94,7 @@ def _share(standing: "Standing") -> str:
 
 
 def _margin(standing: "Standing") -> str:
-    return _mean(standing.margin, standing.margin_high, "+.1f")
+    return _mean(standing.margin, standing.margin_low, standing.margin_high, "+.1f")
 
 
 def _show(match: "Match") -> None:
@@ -108,7 +110,7 @@ def _show(match: "Match") -> None:
         [
             agent.name,
             _share(agent),
-            _mean(agent.mean_score, agent.score_high, ".1f"),
+            _mean(agent.mean_score, agent.score_low, agent.score_high, ".1f"),
             _margin(agent),
             interval(agent.elo, agent.elo_low, agent.elo_high, "+.0f"),
         ]

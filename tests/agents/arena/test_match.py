@@ -109,7 +109,8 @@ def test_solo_agents_are_compared_on_the_same_deals():
 def test_one_agent_on_one_deal_is_still_valid_json(players):
     report = json.loads(json.dumps(play_match(["random"], games=1, players=players).to_dict(), allow_nan=False))
     assert report["agents"][0]["share"] == 1 / players
-    assert report["agents"][0]["score_low"] is None
+    limits = [report["agents"][0][key] for key in ("score_low", "score_high", "margin_low", "margin_high")]
+    assert limits == [-52, 52, -104 * (players - 1), 104 * (players - 1)]
 
 
 @pytest.mark.parametrize("purpose", ["report", "tuning"])

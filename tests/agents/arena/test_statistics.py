@@ -5,6 +5,7 @@ from scipy import stats
 from silvergold_agents.arena import mean_interval, share_interval
 from silvergold_agents.arena.elo import elo_ratings
 from silvergold_agents.arena.results import standings
+from silvergold_env import Rules
 
 
 def simulate_deals(rng, matches, deals, share, alike):
@@ -77,6 +78,6 @@ def test_a_round_robins_intervals_cover_the_true_ratings(truth):
         for one, other in lineups:
             won = simulate_deals(rng, 1, 150, 1 / (1 + 10 ** ((truth[other] - truth[one]) / 400)), 0.5)[0]
             scores.append(np.stack([won, ~won], axis=-1).astype(int))
-        found = standings("abc", lineups, scores)
+        found = standings("abc", lineups, scores, Rules())
         hits += [agent.elo_low <= elo <= agent.elo_high for agent, elo in zip(found, truth, strict=True)]
     assert 0.92 < np.mean(hits) < 0.98

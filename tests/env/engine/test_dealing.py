@@ -153,6 +153,11 @@ def test_no_global_generator_is_touched():
     assert generators() == before
 
 
+def test_more_evaluation_seeds_than_memory_holds_are_refused():
+    with pytest.raises(ValueError, match="count must be a whole number from 0 to 10000000"):
+        sg.evaluation_seeds(10**12)
+
+
 def test_evaluation_seeds_are_apart_from_all_others_and_from_each_other():
     assert {seed >> 62 for seed in sg.evaluation_seeds(200, purpose="tuning")} == {0b10}
     assert {seed >> 62 for seed in sg.evaluation_seeds(200)} == {0b11}
