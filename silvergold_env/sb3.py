@@ -12,7 +12,7 @@ from gymnasium import spaces
 from silvergold_env.engine.state import ACTIONS
 from silvergold_env.envs.learner import LearnerBatch
 from silvergold_env.envs.opponents import OpponentLike
-from silvergold_env.game.copying import IndependentCopies
+from silvergold_env.envs.view import LearnerView
 from silvergold_env.game.game import Game
 from silvergold_env.game.options import RENDER_MODES
 from silvergold_env.game.rules import RulesLike
@@ -27,11 +27,12 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices 
 __all__ = ["SilverGoldVecEnv"]
 
 
-class SilverGoldVecEnv(IndependentCopies, VecEnv):
+class SilverGoldVecEnv(LearnerView, VecEnv):
     """Many games of `SilverGold-v0` in one `GameBatch`, with the options of `SilverGoldGymEnv`. It needs no `Monitor`.
 
     Args:
         num_envs: The number of games.
+        illegal_move: By default `"raise"`, so that a learner which ignores the masks is not scored on its forfeits.
         seed: The seed of the first `reset`, which fixes every game to come.
         threads: The most threads that step the games. By default, one for each core that the process may use.
     """
@@ -42,7 +43,7 @@ class SilverGoldVecEnv(IndependentCopies, VecEnv):
         players: int = 2,
         rules: RulesLike = "standard",
         reward: str = "outcome",
-        illegal_move: str = "forfeit",
+        illegal_move: str = "raise",
         render_mode: str | None = None,
         *,
         opponent: OpponentLike = "greedy",
@@ -64,8 +65,6 @@ class SilverGoldVecEnv(IndependentCopies, VecEnv):
             pause=False,
             mask_in_observation=mask_in_observation,
         )
-        self.rules, self.players = self._games.batch.rules, self._games.batch.players
-        self.render_mode = self._games.render_mode
         super().__init__(len(self._games.batch), self._games.observation_space(), spaces.Discrete(ACTIONS))
         self.metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 2}
         if seed is not None:
@@ -76,10 +75,6 @@ class SilverGoldVecEnv(IndependentCopies, VecEnv):
     def game(self, index: int) -> Game:
         """A copy of a game in progress."""
         return self._games.game(index)
-
-    def set_opponent(self, opponent: OpponentLike) -> None:
-        """Change the opponent of every game, from its next move on."""
-        self._games.set_opponent(opponent)
 
     def action_masks(self) -> np.ndarray:
         """int8 (n, 2049): the learner's legal actions."""

@@ -54,9 +54,11 @@ class LearnerBatch(IndependentCopies):
         mask_in_observation: bool,
     ) -> None:
         self._mask_in_observation = fields.truth(mask_in_observation, "mask_in_observation")
-        self._options: dict[str, Any] = {"reward": reward, "illegal_move": illegal_move, "threads": threads}
-        self.batch = GameBatch(size, players, rules, seed=None, **self._options)
-        self.render_mode = None if render_mode is None else fields.choice(render_mode, "render_mode", RENDER_MODES)
+        self._batch_options: dict[str, Any] = {"reward": reward, "illegal_move": illegal_move, "threads": threads}
+        self.batch = GameBatch(size, players, rules, seed=None, **self._batch_options)
+        self.options: dict[str, Any] = {"players": self.batch.players, "rules": self.batch.rules, "seat": seat}
+        self.options.update(self._batch_options, mask_in_observation=self._mask_in_observation)
+        self.set_render_mode(render_mode)
         self._seat = _read_seat(seat, self.batch.players)
         self._pause = pause
         self._rng = np.random.default_rng()
@@ -67,6 +69,8 @@ class LearnerBatch(IndependentCopies):
 
     def observation_space(self) -> spaces.Space:
         planes = observation_space(self.batch.players, self.batch.rules.version)
+        # A Stable-Baselines3 policy is given nothing of its environment but the spaces, and its zip pickles them.
+        vars(planes)["rules"] = self.batch.rules.to_dict()
         return with_mask(planes) if self._mask_in_observation else planes
 
     def observation(self, planes: np.ndarray, masks: np.ndarray, copy: bool = True) -> Any:
@@ -84,6 +88,10 @@ class LearnerBatch(IndependentCopies):
     def set_opponent(self, opponent: OpponentLike) -> None:
         seed = int(self._rng.integers(2**63))
         self._opponents = Opponents(opponent, self.batch.players, self.batch.rules, seed)
+        self.options["opponent"] = opponent
+
+    def set_render_mode(self, mode: str | None) -> None:
+        self.options["render_mode"] = None if mode is None else fields.choice(mode, "render_mode", RENDER_MODES)
 
     def reset(self, seed: int | None, deals: Sequence[int] | None = None, start: Game | None = None) -> None:
         """Begin new games: from the batch's own deals, from a seed for each, or all from copies of `start`."""
@@ -101,7 +109,7 @@ class LearnerBatch(IndependentCopies):
             self.batch.reset(seed)
         else:
             warned = self.batch._warned
-            self.batch = GameBatch.from_games(games, seed=int(self._rng.integers(2**63)), **self._options)
+            self.batch = GameBatch.from_games(games, seed=int(self._rng.integers(2**63)), **self._batch_options)
             self.batch._warned = warned
         self._paused = None
         self.seats[:] = start.to_move if start is not None and self._seat is None else self._pick_seats(len(self.batch))
@@ -160,8 +168,9 @@ class LearnerBatch(IndependentCopies):
         self._ready = False  # after Ctrl-C, or if an opponent raises, it may not be the learner's turn
         try:
             batch.step(actions, None if resting is None else ~resting)
-        except ValueError:
+        except ValueError as refusal:
             self._ready = True  # a refused step changes nothing
+            refusal.add_note("Choose among the actions that action_masks() allows, as sb3_contrib.MaskablePPO does.")
             raise
         if self._paused is not None:
             batch._show_movers(self._paused)
@@ -213,7 +222,7 @@ class LearnerBatch(IndependentCopies):
     def render(self, index: int) -> np.ndarray | str | None:
         from silvergold_env.render import render
 
-        return render(self.game(index), self.render_mode)
+        return render(self.game(index), self.options["render_mode"])
 
     def call(self, name: str, rows: Sequence[int], *args: Any, **kwargs: Any) -> list[Any]:
         """What a method of `SilverGold-v0` would give in each of some rows, for the vector views."""

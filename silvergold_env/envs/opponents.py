@@ -71,10 +71,10 @@ OpponentLike: TypeAlias = PathLike | _Player | Sequence[PathLike | _Player]
 
 
 @functools.cache
-def _loader() -> Callable[..., _Player]:
-    """`silvergold_agents.load`, which this package must not import."""
+def _resolver() -> Callable[[PathLike], Callable[..., _Player]]:
+    """`silvergold_agents.resolve`, which this package must not import."""
     for entry in importlib.metadata.entry_points(group="silvergold.loaders", name="agent"):
-        return entry.load()
+        return importlib.import_module(entry.module).resolve
     raise ValueError("an opponent's name is found through the installed package: pip install it, or pass an object")
 
 
@@ -99,20 +99,20 @@ class Opponents:
                 raise ValueError(
                     f"an opponent must be a name or an object with act(observations, masks), not {fields.quote(given)}"
                 )
+        # A file is read once, so that a seed gives the same game whatever becomes of the file.
+        self._factories = [_resolver()(given) if _is_name(given) else None for given in self._given]
         self._players, self._rules = players, rules
         self.reseed(seed)
 
     def reseed(self, seed: int) -> None:
-        """Load the named opponents anew. Objects are their owner's to seed."""
+        """Build the named opponents anew. Objects are their owner's to seed."""
+        game = {"players": self._players, "rules": self._rules}
         self._agents = [
-            self._load(given, derive_seed(seed, "opponent", number)) if _is_name(given) else given
-            for number, given in enumerate(self._given)
+            given if factory is None else factory(**game, seed=agent_seed(derive_seed(seed, "opponent", number)))
+            for number, (given, factory) in enumerate(zip(self._given, self._factories, strict=True))
         ]
         named = len(self._given) == 1 and _is_name(self._given[0])  # so it plays by the batch's rules
         self.compiled_policy = _compiled_policy_of(self._agents[0]) if named else None
-
-    def _load(self, name: PathLike, seed: int) -> _Player:
-        return _loader()(name, players=self._players, rules=self._rules, seed=agent_seed(seed))
 
     def move(self, batch: GameBatch, learner_seats: np.ndarray, waiting: np.ndarray) -> None:
         """Step the games that are waiting for an opponent."""

@@ -9,15 +9,15 @@ from gymnasium import spaces
 from silvergold_env.engine.state import ACTIONS
 from silvergold_env.envs.learner import LearnerBatch
 from silvergold_env.envs.opponents import OpponentLike
+from silvergold_env.envs.view import LearnerView
 from silvergold_env.game.actions import read_action
-from silvergold_env.game.copying import IndependentCopies
 from silvergold_env.game.game import Game
 from silvergold_env.game.options import RENDER_MODES, read_rules
 from silvergold_env.game.rules import RulesLike
 from silvergold_env.game.seeds import read_seed
 
 
-class SilverGoldGymEnv(IndependentCopies, gymnasium.Env):
+class SilverGoldGymEnv(LearnerView, gymnasium.Env):
     """`SilverGold-v0`: one learner, and opponents that move inside `step`.
 
     Args:
@@ -62,8 +62,6 @@ class SilverGoldGymEnv(IndependentCopies, gymnasium.Env):
             pause=True,
             mask_in_observation=mask_in_observation,
         )
-        self.rules, self.players = self._games.batch.rules, self._games.batch.players
-        self.render_mode = self._games.render_mode
         self.metadata = dict(self.metadata)  # the vector environments of Gymnasium 1.2 write into it
         self.observation_space = self._games.observation_space()
         self.action_space = spaces.Discrete(ACTIONS)
@@ -73,10 +71,6 @@ class SilverGoldGymEnv(IndependentCopies, gymnasium.Env):
     def game(self) -> Game:
         """A copy of the game in progress, or of the one that has just ended."""
         return self._games.game(0)
-
-    def set_opponent(self, opponent: OpponentLike) -> None:
-        """Change the opponent from its next move on."""
-        self._games.set_opponent(opponent)
 
     def action_masks(self) -> np.ndarray:
         """int8 (2049,): the learner's legal actions. Once the game is over, the strike alone."""

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from silvergold_env.engine.state import ACTIONS
 from silvergold_env.envs.learner import FINAL_MASK, Endings, LearnerBatch
 from silvergold_env.envs.opponents import OpponentLike
-from silvergold_env.game.copying import IndependentCopies
+from silvergold_env.envs.view import FixedOption, LearnerView
 from silvergold_env.game.game import Game
 from silvergold_env.game.options import RENDER_MODES, read_rules
 from silvergold_env.game.rules import RulesLike
@@ -23,7 +23,7 @@ from silvergold_env.io import fields
 _AUTORESET_MODES = {mode.value: mode for mode in AutoresetMode}
 
 
-class SilverGoldVectorEnv(IndependentCopies, VectorEnv):
+class SilverGoldVectorEnv(LearnerView, VectorEnv):
     """What `gymnasium.make_vec("SilverGold-v0")` gives: all the games in one `GameBatch`.
 
     It takes the options of `SilverGoldGymEnv`, and these.
@@ -38,6 +38,8 @@ class SilverGoldVectorEnv(IndependentCopies, VectorEnv):
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 2, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    autoreset_mode = FixedOption()
+    max_episode_steps = FixedOption()
 
     def __init__(
         self,
@@ -59,9 +61,9 @@ class SilverGoldVectorEnv(IndependentCopies, VectorEnv):
         version: int | None = None,
     ) -> None:
         name = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
-        self.autoreset_mode = _AUTORESET_MODES[fields.choice(name, "autoreset_mode", _AUTORESET_MODES)]
-        self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        pause, rules = self.autoreset_mode is not AutoresetMode.SAME_STEP, read_rules(rules, version)
+        mode = _AUTORESET_MODES[fields.choice(name, "autoreset_mode", _AUTORESET_MODES)]
+        self.metadata = {**self.metadata, "autoreset_mode": mode}
+        pause, rules = mode is not AutoresetMode.SAME_STEP, read_rules(rules, version)
         self._games = LearnerBatch(
             num_envs,
             players,
@@ -75,24 +77,20 @@ class SilverGoldVectorEnv(IndependentCopies, VectorEnv):
             pause,
             mask_in_observation,
         )
-        self.rules, self.players = self._games.batch.rules, self._games.batch.players
-        self.num_envs, self.render_mode, self.copy = len(self._games.batch), self._games.render_mode, copy
+        self.num_envs, self.copy = len(self._games.batch), copy
         self.single_observation_space = self._games.observation_space()
         self.single_action_space = spaces.Discrete(ACTIONS)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         unlimited = max_episode_steps in (None, -1)
         self._limit = None if unlimited else fields.whole_number(max_episode_steps, "max_episode_steps", 1)
+        self._games.options.update(autoreset_mode=mode, max_episode_steps=self._limit)
         self._lengths = np.zeros(self.num_envs, np.int64)  # counted only under a limit
         self._over, self._cut = np.zeros(self.num_envs, bool), np.zeros(self.num_envs, bool)  # of the games on show
 
     def game(self, index: int) -> Game:
         """A copy of the game that this row of the last observations shows."""
         return self._games.game(index)
-
-    def set_opponent(self, opponent: OpponentLike) -> None:
-        """Change the opponent from its next move on."""
-        self._games.set_opponent(opponent)
 
     def action_masks(self) -> np.ndarray:
         """int8 (n, 2049): the learner's legal actions. For a game that is over, the strike alone."""

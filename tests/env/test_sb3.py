@@ -1,5 +1,7 @@
 import copy
+import shutil
 import warnings
+from importlib import resources
 
 import gymnasium
 import numpy as np
@@ -9,6 +11,7 @@ from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.utils import get_action_masks
 from sb3_contrib.common.wrappers import ActionMasker
+from stable_baselines3 import PPO
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import SubprocVecEnv, VecCheckNan, VecNormalize
@@ -75,6 +78,44 @@ def test_methods_and_attributes_answer_for_each_game():
     assert opponent.asked == [3]
     with pytest.raises(ValueError, match="for all of them"):
         envs.env_method("set_opponent", "random", indices=0)
+
+
+def test_a_learner_that_ignores_the_masks_is_not_scored_on_forfeits():
+    with pytest.raises(ValueError, match=r"(?s)game 0: .*MaskablePPO"):
+        PPO("MlpPolicy", SilverGoldVecEnv(1, seed=0), policy_kwargs={"net_arch": []}, seed=0, device="cpu").learn(8)
+    (envs := SilverGoldVecEnv(1, illegal_move="forfeit")).reset()
+    with pytest.warns(sg.ForfeitWarning):
+        assert envs.step(envs.action_masks().argmin(axis=1))[1] == -1
+
+
+@pytest.mark.parametrize("mode", ["sb3", "vector_entry_point", "sync"])
+def test_set_attr_applies_an_option_or_refuses_it(mode):
+    envs = SilverGoldVecEnv(2, seat=0) if mode == "sb3" else gymnasium.make_vec("SilverGold-v0", 2, mode, seat=0)
+    call, opponent = envs.env_method if mode == "sb3" else envs.call, First()
+    envs.reset()
+    envs.set_attr("opponent", opponent)
+    envs.step(np.argmax(call("action_masks"), axis=1))
+    assert sum(opponent.asked) == 2 and list(envs.get_attr("opponent")) == [opponent] * 2
+    if mode != "sync":  # where Gymnasium's wrappers refuse it
+        envs.set_attr("render_mode", "ansi")
+        assert isinstance(call("render")[0], str)
+    fixed = {"rules": "collect", "players": 3, "reward": "score", "seat": 1, "illegal_move": "raise", "threads": 1}
+    for name, value in (fixed | {"mask_in_observation": True}).items():
+        with pytest.raises(ValueError, match=f"{name} is fixed"):
+            envs.set_attr(name, value)
+    assert [envs.get_attr(name)[0] for name in ("rules", "players", "seat")] == [sg.Rules(), 2, 0]
+
+
+def test_a_seed_gives_the_same_games_after_the_opponents_file_is_overwritten(tmp_path):
+    def first_turns(envs):
+        envs.seed(0)
+        return envs.reset().tolist()
+
+    weights = resources.files("silvergold_agents") / "weights"
+    shutil.copy(weights / "ppo-v0.safetensors", file := tmp_path / "opponent.safetensors")
+    before = first_turns(envs := SilverGoldVecEnv(8, opponent=file, seat=1))
+    shutil.copy(weights / "planes-v0.safetensors", file)
+    assert first_turns(envs) == before != first_turns(SilverGoldVecEnv(8, opponent=file, seat=1))
 
 
 def test_each_game_can_start_from_a_position_of_its_own():
