@@ -203,7 +203,7 @@ class IslandNetwork(nn.Module):
     """`PlaneEncoder`, a trunk of `depth` blocks, and `PlacementHead`.
 
     Args:
-        players: The size of its games. The same weights serve every size, so this is only checked.
+        players: The size of its games. The same weights serve every size, so this is only recorded.
         rules: The rules of its games, from which it takes the shapes of the cards.
         width: Of the vector of a cell, a goal and a move. The game's is twice as wide.
         depth: The number of blocks.
@@ -214,7 +214,7 @@ class IslandNetwork(nn.Module):
     def __init__(self, players: int = 2, rules: RulesLike = "standard", width: int = 32, depth: int = 1) -> None:
         super().__init__()
         self.rules = Rules.load(rules)
-        self.rules.check_players(players)
+        self.players = self.rules.check_players(players)
         width, depth = fields.whole_number(width, "width", 1, 1024), fields.whole_number(depth, "depth", 0, 64)
         self.settings = {"width": width, "depth": depth}
         self.encoder = PlaneEncoder(width)

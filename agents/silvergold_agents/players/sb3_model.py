@@ -41,8 +41,9 @@ def _game_of(space: Any) -> tuple[int, tuple[int, ...]]:
                 if high.size == space.high.size and np.array_equal(_arranged(high, space.shape)[0], space.high):
                     return players, shape
     raise ValueError(
-        f"its observations are {fields.quote(space)}, and not this game's planes as they are, with channels last or "
-        "flat. Write an agent that changes the planes as your wrappers did, and calls `predict`"
+        f"its observations are a {type(space).__name__} of shape {space.shape}, and not this game's planes as they "
+        "are, with channels last or flat. "
+        "Write an agent that changes the planes as your wrappers did, and calls `predict`"
     )
 
 

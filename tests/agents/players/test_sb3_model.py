@@ -95,7 +95,7 @@ def test_what_cannot_be_an_agent_is_refused_with_the_cause():
     scaled = transformed(lambda planes: planes / high, np.ones(high.shape, np.float32))
     recurrent = RecurrentPPO("MlpLstmPolicy", SilverGoldVecEnv(1), policy_kwargs={"lstm_hidden_size": 4}, **SHORT)
     for model, cause in [
-        (PPO("MlpPolicy", scaled, **SMALL, **SHORT), "not this game's planes"),
+        (PPO("MlpPolicy", scaled, **SMALL, **SHORT), r"a Box of shape \(27, 8, 8\), and not this game's planes"),
         (PPO("MlpPolicy", "CartPole-v1", **SMALL, **SHORT), "its actions are Discrete"),
         (recurrent, "no memory"),
         ("model.zip", "takes a Stable-Baselines3 model"),
