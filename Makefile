@@ -62,5 +62,8 @@ browser: $(VENV)/.dev
 	$(BIN)/python tests/support/chromium.py
 
 $(VENV)/.libraries: constraints.txt | $(VENV)/.dev
-	$(INSTALL) optuna rliable tianshou torchrl
+	$(INSTALL) optuna rliable tianshou torchrl array-api-compat moviepy opencv-python-headless pygame-ce
+# d3rlpy asks for an older Gymnasium than ours, and works with ours.
+	$(INSTALL) dataclasses-json gym scikit-learn structlog
+	$(INSTALL) --no-deps d3rlpy
 	touch $@

@@ -59,8 +59,9 @@ def test_a_run_resumes_with_another_number_of_workers(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_no_worker_outlives_the_lead(number, tmp_path):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_no_worker_outlives_the_lead(name, tmp_path):
+    number = getattr(signal, name)
     files.write_yaml(tmp_path / "config.yaml", CONFIG.changed({"steps": 10**9}).to_dict())
     with start(tmp_path, "config.yaml", "--out", "run") as lead:
         wait_for_steps(lead, tmp_path / "run", 1)
