@@ -1,6 +1,7 @@
 """A game at a table: its players, and the moves so far. The browser and the terminal both play through it."""
 
 import copy
+import dataclasses
 import hashlib
 import json
 import secrets
@@ -12,7 +13,7 @@ from silvergold_app.move_report import MoveReport, must_strike, report_move
 from silvergold_app.refusal import refused_as
 from silvergold_app.roster import FIRST_OPPONENT, Roster, ask, blaming
 from silvergold_app.seating import Occupant, listed_seats, seats_of
-from silvergold_env import Game, Replay, Rules
+from silvergold_env import STRIKE, Game, Replay, Rules
 from silvergold_env.game.seeds import agent_seed, derive_seed, read_seed
 from silvergold_env.io import fields
 
@@ -30,6 +31,7 @@ class Session:
         self.roster, self.seats, self.seed = roster, list(seats), seed
         self.positions = [start]
         self.actions: list[int] = []
+        self.undone: tuple[int, ...] = ()  # the moves that followed this position before they were taken back
         self.assisted = False
         self.hints = 0
         self.revision = 0  # grows with every move and undo, so that an out-of-date request can be told
@@ -69,8 +71,12 @@ class Session:
             )
             assisted = fields.truth(details.get("assisted") or False, "assisted")
             identity = fields.label(details.get("identity") or _fingerprint(replay), "identity")
+            if undone := tuple(fields.sequence(details.get("undone", []), "undone")):
+                with fields.within("undone"):
+                    undone = tuple(dataclasses.replace(replay, actions=[*replay.actions, *undone]).actions)
         session = cls(roster, replay.start, seats_of(replay), seed)
         session.positions, session.actions = list(replay.positions()), list(replay.actions)
+        session.undone = undone[len(replay.actions) :]
         session.assisted, session.hints, session.revision = assisted, hints, revision
         session.identity, session.stood_in = identity, listed_seats(replay, "stood_in", "a stand-in's seat")
         return session
@@ -84,6 +90,7 @@ class Session:
             "revision": self.revision,
             "identity": self.identity,
             "stood_in": sorted(self.stood_in),
+            "undone": list(self.undone),
         }
         names = [seat.title(number) for number, seat in enumerate(self.seats)]
         return Replay(self.positions[0], self.actions, names, details)
@@ -119,6 +126,18 @@ class Session:
         self.check_persons_turn()
         self._make(action)
 
+    def forced_strikes(self) -> list[int]:
+        """The seat of each strike that must now follow, until someone has a choice again."""
+        game, seats = self.game.clone(), []
+        while not game.is_over and must_strike(game):
+            seats.append(game.to_move)
+            game.play(STRIKE)
+        return seats
+
+    def take_forced_strikes(self) -> None:
+        for _ in self.forced_strikes():
+            self._make(STRIKE)
+
     def advance(self) -> None:
         """Let the agent whose turn it is make its move."""
         game, seat = self.game, self.game.to_move
@@ -149,6 +168,7 @@ class Session:
         after.play(action)
         self.positions.append(after)
         self.actions.append(int(action))
+        self.undone = self.undone[1:] if self.undone[:1] == (action,) else ()
         self.revision += 1
 
     def turns_of(self, seat: int) -> list[int]:
@@ -162,21 +182,31 @@ class Session:
         self._reports = (*known, *map(report_move, self.positions[len(known) :], self.actions[len(known) :]))
         return self._reports
 
+    def _is_choice(self, position: Game) -> bool:
+        """Whether a person has a say in the next move, as in a forced strike they do not."""
+        return self.seats[position.to_move].person and not must_strike(position)
+
     def last_choice(self) -> int | None:
-        """The index of the latest move in which a person had a say, which a forced strike is not."""
-        for index in reversed(range(len(self.actions))):
-            position = self.positions[index]
-            if self.seats[position.to_move].person and not must_strike(position):
-                return index
-        return None
+        """The index of the latest move that a person chose."""
+        earlier = reversed(range(len(self.actions)))
+        return next((index for index in earlier if self._is_choice(self.positions[index])), None)
 
     def undo(self) -> None:
         index = self.last_choice()
         if index is None:
             raise ValueError("there is no move to take back")
+        self.undone = (*self.actions[index:], *self.undone)
         del self.actions[index:], self.positions[index + 1 :]
         self.assisted, self._reports = True, self._reports[:index]
         self.revision += 1
+
+    def redo(self) -> None:
+        """Make again all the moves that the latest undo took back."""
+        if not self.undone:
+            raise ValueError("there is no move to make again")
+        self._make(self.undone[0])
+        while self.undone and not self._is_choice(self.game):
+            self._make(self.undone[0])
 
     def rematch(self, agent: str | None = None) -> "Session":
         """A new deal at the same table, which the next seat begins. `agent` takes the place of every agent."""

@@ -26,7 +26,7 @@ _HELP = """\
   n           preview the next place where it fits
   ok          place it; so does an empty line. Words can share a line: 2 r c4 ok
   strike      take a strike, when the drawn card fits nowhere
-  hint  undo  moves  save [FILE]  help  quit      and, once the game is over:  review  again"""
+  hint  undo  redo  moves  save [FILE]  help  quit      and, once the game is over:  review  again"""
 _CLEAR_SCROLLBACK = "\x1b[3J"
 
 
@@ -36,6 +36,7 @@ class Dialogue:
         self._commands: dict[str, Callable[[], None]] = {
             "hint": self._hint,
             "undo": self._undo,
+            "redo": lambda: self._session.redo(),
             "strike": lambda: self._play(STRIKE),
             "moves": self._list_moves,
             "review": self._review,
@@ -209,7 +210,8 @@ class Dialogue:
     def _undo(self) -> None:
         self._session.undo()
         self._told = len(self._session.actions)
-        self._say("Taken back. The game now counts as assisted.")
+        move = narration.move_in_words(self._session.game, self._session.undone[0], self._names)
+        self._say(f"Taken back, with what followed it: {move}\nThe game now counts as assisted.")
 
     def _save(self, name: str) -> None:
         unused = (path for number in itertools.count(1) if not (path := Path(f"silvergold-{number}.json")).exists())

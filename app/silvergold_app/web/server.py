@@ -172,6 +172,13 @@ def make_move(offer: Offered, key: str, body: Body) -> View:
     return views.table(key, session)
 
 
+@api.post("/games/{key}/strikes")
+def take_forced_strikes(offer: Offered, key: str, body: Body) -> View:
+    with offer.store.change(key, _revision(body)) as session:
+        session.take_forced_strikes()
+    return views.table(key, session)
+
+
 @api.post("/games/{key}/advance")
 def let_agent_move(offer: Offered, key: str, body: Body) -> View:
     with offer.store.change(key, _revision(body)) as session:
@@ -183,6 +190,13 @@ def let_agent_move(offer: Offered, key: str, body: Body) -> View:
 def undo(offer: Offered, key: str, body: Body) -> View:
     with offer.store.change(key, _revision(body)) as session:
         session.undo()
+    return views.table(key, session)
+
+
+@api.post("/games/{key}/redo")
+def redo(offer: Offered, key: str, body: Body) -> View:
+    with offer.store.change(key, _revision(body)) as session:
+        session.redo()
     return views.table(key, session)
 
 

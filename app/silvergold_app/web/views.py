@@ -82,6 +82,8 @@ def table(key: str, session: Session, asking: int | None = None) -> View:
         "deck": game.deck_size,
         "drawn": game.drawn,
         "canUndo": session.last_choice() is not None,
+        "canRedo": bool(session.undone),
+        "forcedStrikes": session.forced_strikes() if len(session.people) > 1 else None,
         "viewer": viewer,
         "hand": None if viewer is None else game.hand(viewer),
         "turn": _choices(game) if may_move or (session.awaits_person and must_strike(game)) else None,

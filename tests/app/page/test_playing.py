@@ -32,7 +32,7 @@ SHORT_AND_STANDARD = ["custom", pytest.param("standard", marks=pytest.mark.slow)
 
 def download(page, folder):
     with page.expect_download() as saving:
-        page.get_by_role("link", name="Save").click()
+        button(page, "Save").click()
     saving.value.save_as(folder / "saved.json")
     return sg.Replay.load(folder / "saved.json")
 

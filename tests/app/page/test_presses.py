@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from browsing import LAPTOP, PHONE, button, idle, let_pass, middle, moves, press, spot, table, wait_for
+from browsing import LAPTOP, PHONE, button, idle, let_pass, middle, moves, press, spot, take_turn, wait_for
 from tabletop import player, position
 from tavern import FIELD, with_people
 
@@ -27,7 +27,7 @@ def placed(page):
 def test_no_late_press_on_go_on_shows_the_next_persons_hand(visit, viewport):
     page = visit(with_people(position(CRAMPED, ROOMY, drawn="O4"), 0, 1), viewport)
     go_on = middle(button(page, "Go on"))
-    wait_for(page, "pass")
+    press(page, "Go on")
     for _ in range(3):
         (page.mouse.click if viewport is LAPTOP else page.touchscreen.tap)(*go_on)
         page.keyboard.press("Enter")
@@ -51,12 +51,65 @@ def test_show_my_cards_takes_no_press_until_it_has_been_seen(visit):
     assert not hand_is_shown(page)
 
 
-def test_forced_strikes_on_a_shared_screen_need_no_handover_and_show_no_hand(visit):
-    page = visit(with_people(position(CRAMPED, CRAMPED, drawn="O4", deck=["O4"] * 4), 0, 1))
-    for move in range(5):
-        assert (moves(page), table(page).get_attribute("data-state"), hand_is_shown(page)) == (move, "strike", False)
-        let_pass(page, 2600 if move < 2 else 1300)
-    expect(table(page)).to_have_attribute("data-state", "over")
+def test_on_a_shared_screen_a_forced_strike_waits_and_one_press_takes_a_run_of_them(visit):
+    page = visit(with_people(position(CRAMPED, ROOMY, drawn="O4", deck=["T4", "O4", "I2", "I2"]), 0, 1))
+    let_pass(page, 10_000)
+    page.keyboard.press("c")
+    assert (moves(page), hand_is_shown(page)) == (0, False)
+    expect(page.locator(".notice")).to_contain_text("No room: Player 1")
+    page = visit(with_people(position(CRAMPED, CRAMPED, drawn="O4", deck=["O4", "O4", "I2", "I2"]), 0, 1))
+    expect(page.locator(".notice")).to_contain_text("2 for Player 1 and 1 for Player 2")
+    press(page, "Go on")
+    assert (moves(page), hand_is_shown(page)) == (3, False)
+    expect(page.locator(".notice")).to_contain_text("Over to Player 2")
+
+
+@pytest.mark.parametrize("means", ["mouse", "keys"])
+def test_a_double_press_on_undo_or_redo_acts_once_and_says_what_went(visit, means):
+    def twice(name, key):
+        let_pass(page)
+        for _ in range(2):
+            page.mouse.click(*middle(button(page, name))) if means == "mouse" else page.keyboard.press(key)
+            let_pass(page, 150)
+
+    page = visit(with_people(position(ROOMY, ROOMY), 0, 1))
+    for _ in range(2):
+        press(page, "Show my cards")
+        take_turn(page, lambda page: [page.keyboard.press(key) for key in ("n", "Enter")])
+    twice("Undo", "u")
+    assert moves(page) == 1
+    expect(page.locator(".headline")).to_contain_text("Player 2: the drawn I2 on a1 b1")
+    press(page, "Undo")
+    twice("Redo", "y")
+    assert (moves(page), hand_is_shown(page)) == (1, False)
+
+
+def test_a_double_click_saves_once_and_turns_twice(visit):
+    page, asked = visit(FIELD), []
+    page.on("request", lambda request: request.url.endswith("/file") and asked.append(request))
+    with page.expect_download():
+        button(page, "Save").dblclick()
+    page.mouse.move(*spot(page, "a2"))
+    let_pass(page)
+    button(page, "Turn").dblclick()
+    expect(page.locator(".ghost")).to_have_attribute("data-cells", "a1 b1 b2")
+    idle(page)
+    assert len(asked) == 1
+
+
+@pytest.mark.parametrize("aimed", [True, False])
+def test_a_late_hint_moves_no_aimed_shape_and_takes_no_enter(visit, aimed):
+    page, held = visit(FIELD), []
+    page.route("**/hint", lambda route: held.append(route))
+    with page.expect_request("**/hint"):
+        page.keyboard.press("h")
+    for key in ["n", "ArrowRight", "ArrowRight", "ArrowDown"] * aimed:
+        page.keyboard.press(key)
+    expect(page.locator(".hints .working")).to_be_visible()
+    held[0].continue_()
+    expect(page.locator(".advised")).to_have_count(1)
+    page.keyboard.press("Enter")
+    assert placed(page) == ["c2 c3 d3"] * aimed
 
 
 def test_a_double_tap_on_strike_is_one_strike_and_undo_never_becomes_one(visit):
@@ -120,6 +173,7 @@ def test_enter_places_after_a_click_on_a_button(visit, control):
     page = visit(FIELD)
     page.keyboard.press("n")
     press(page, control)
+    let_pass(page)
     cells = page.locator(".ghost.legal").get_attribute("data-cells")
     page.keyboard.press("Enter")
     assert placed(page) == [cells]
@@ -141,10 +195,11 @@ def test_the_mouse_on_its_way_to_place_leaves_the_shape_where_it_was(visit, aime
 def test_a_click_on_a_hinted_cell_plays_the_hint_and_a_double_click_elsewhere_only_aims(visit):
     page = visit(FIELD)
     press(page, "Hint")
+    let_pass(page)
     cells = page.locator(".ghost.legal").get_attribute("data-cells")
     page.mouse.dblclick(*spot(page, next(cell for cell in ("d3", "a1") if cell not in cells)))
     assert placed(page) == []
-    expect(page.locator(".advised")).to_have_count(0)
+    assert page.locator(".ghost").get_attribute("data-cells") != cells
     press(page, "Hint")
     for cell in cells.split():
         page.mouse.move(*spot(page, cell), steps=3)

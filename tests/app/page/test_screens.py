@@ -47,6 +47,7 @@ def test_neither_a_tip_nor_a_hint_nor_the_end_moves_the_island_or_a_button(visit
     button(page, "Hint").tap()
     expect(page.locator(".advice").first).to_be_visible()
     assert places() == bare
+    let_pass(page)
     button(page, "Place").tap()
     expect(button(page, "Play again")).to_be_visible()
     assert places() == bare
@@ -148,6 +149,7 @@ def test_axe_finds_no_fault_on_any_screen(visit, locale):
     page.locator(".bar .button:has(.icon-rules)").click()
     check("dialog.rules")
     page.keyboard.press("Escape")
+    expect(page.locator(".do-place")).to_be_enabled()
     page.keyboard.press("Enter")
     check("dialog.result")
     page.keyboard.press("Escape")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from browsing import idle, let_pass, middle, press, table
+from browsing import button, idle, let_pass, middle, press, table
 from tavern import FIELD, running_server
 
 pytestmark = pytest.mark.browser
@@ -83,6 +83,6 @@ def test_a_wrong_file_is_called_no_saved_game_and_a_faulty_one_says_why(visit, c
 def test_a_failed_save_says_so(visit, client, complaints):
     page = visit(FIELD)
     client.delete(page.url.replace("#/game", "api/games"))
-    page.get_by_role("link", name="Save").click()
+    button(page, "Save").click()
     expect(page.get_by_role("alert")).to_contain_text("The game was not saved. That game is no longer kept.")
     assert "404" in complaints.pop()

@@ -133,6 +133,12 @@ def test_undo_takes_back_the_move_and_the_reply(play):
     assert (replay.actions, replay.details["assisted"]) == ((), True)
 
 
+def test_undo_names_the_move_and_redo_makes_it_again(play):
+    printed, replay = play("a1 ok", "undo", "redo")
+    assert "Taken back, with what followed it: Player 1: " in printed
+    assert replay.actions == play("a1 ok")[1].actions
+
+
 def test_a_forced_strike_is_shown_and_taken(play):
     printed, replay = play(start=position(player("aa"), player("aa../bb.."), drawn="X5"))
     assert "Player 1: take a strike and discard X5. No card could be placed." in printed

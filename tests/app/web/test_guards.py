@@ -108,6 +108,7 @@ def test_a_bad_file_is_refused_with_its_cause(client):
         ({"json": replay | {"actions": [sg.STRIKE]}}, "move 1"),
         ({"json": replay | {"format": 99}}, "newer release"),
         ({"json": replay | {"details": {"people": [2]}}}, "a person's seat"),
+        ({"json": replay | {"details": {"undone": [sg.STRIKE]}}}, "undone: move 1"),
     ):
         assert cause in client.post("/api/games/file", **sent).json()["message"]
     assert ok(client.get("/api/games")) == []

@@ -1,6 +1,7 @@
 """Playing through the server's routes."""
 
 import copy
+import itertools
 import json
 import shutil
 from pathlib import Path
@@ -163,8 +164,19 @@ def test_undo_goes_back_past_replies_and_forced_strikes_and_marks_the_game(clien
     view = ok(send(client, view, "advance"))
     assert view["turn"]["placements"] == []
     view = ok(send(client, ok(send(client, view, "move", action=sg.STRIKE)), "undo"))
-    assert view == before | {"assisted": True, "revision": 4}
+    assert view == before | {"assisted": True, "revision": 4, "canRedo": True}
     assert saved(client, view).details["assisted"] is True
+
+
+def test_redo_makes_again_what_each_undo_took_back_until_another_move_is_made(client, tmp_path):
+    start, _, middle, _, end = itertools.islice(play_on(client, deal(client)), 5)
+    view = ok(send(client, ok(send(client, end, "undo")), "undo"))
+    for earlier in (middle, end):
+        view = ok(send(server(tmp_path), view, "redo"))
+        assert (view["log"], view["canRedo"]) == (earlier["log"], earlier is middle)
+    assert send(client, view, "redo").status_code == 400
+    view = ok(send(client, ok(send(client, view, "undo")), "undo"))
+    assert not ok(send(client, view, "move", action=start["turn"]["placements"][-1]["action"]))["canRedo"]
 
 
 def test_a_hint_gives_three_legal_moves_with_chances_and_repeats(client):

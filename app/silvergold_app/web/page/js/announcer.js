@@ -1,8 +1,7 @@
 // Says each move once: its events in a banner over the island, and all of it to a screen reader.
 
 import { fill, html } from "./dom.js";
-import { t } from "./language.js";
-import { headline, moveNews } from "./news.js";
+import { headline, moveNews, takenBack } from "./news.js";
 
 const SHOWN_MS = 3200;
 const MOST_BANNERS = 3;
@@ -14,12 +13,12 @@ export class Announcer {
   tell(before, view) {
     if (view.moves < before.moves) {
       fill(this.banners);
-      this.#say(t("news.undone"), t("news.undone"));
+      this.#say(takenBack(view, before.log.slice(view.moves)));
     }
     for (const move of view.log.slice(before.moves)) this.#say(headline(view, move), moveNews(view, move));
   }
 
-  #say(shown, spoken) {
+  #say(shown, spoken = shown) {
     this.spoken.append(html("p", {}, spoken));
     if (!shown) return;
     const banner = html("p", {}, shown);

@@ -9,7 +9,7 @@ const SLOTS = 4;
 export class Cards {
   constructor(choose) {
     this.buttons = range(SLOTS).map((slot) =>
-      html("button", { "aria-keyshortcuts": slot + 1, onclick: () => choose(slot) }),
+      html("button", { "aria-keyshortcuts": slot + 1, "data-repeats": true, onclick: () => choose(slot) }),
     );
     this.element = html("div", { class: "cards", role: "group", "aria-label": t("cards") }, this.buttons);
   }

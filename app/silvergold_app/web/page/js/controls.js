@@ -7,6 +7,7 @@ import { t } from "./language.js";
 import { confirms } from "./presses.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const REPEATED = ["turn", "mirror", "next", "place", "step"]; // a quick second press on these is meant
 
 // A key's Latin name, which on a Persian keyboard is that of the key in the same place.
 const keyName = ({ key, code }) =>
@@ -19,6 +20,7 @@ const playing = (table) => ({
   next: ["N", () => table.steer((aim) => aim.nextFit(), { pinned: true }), () => table.aim?.fits.length],
   hint: ["H", () => table.hints.ask(), () => table.aim],
   undo: ["U", () => table.session.undo(), () => table.view.canUndo],
+  redo: ["Y", () => table.session.redo(), () => table.view.canRedo],
   strike: ["S", () => table.strike(), () => table.aim && table.view.turn.strike !== null],
   place: ["Enter", () => table.placeCard(), () => table.aim?.legal],
 });
@@ -49,6 +51,7 @@ export class Controls {
       this.buttons[name] = button(name, t(name), {
         key,
         onclick,
+        "data-repeats": REPEATED.includes(name),
         class: `do-${name} ${name === "place" ? "primary" : ""}`,
       });
       this.#usable.set(this.buttons[name], usable);

@@ -20,6 +20,7 @@ const KEYS = {
   S: "strike",
   H: "hint",
   U: "undo",
+  Y: "redo",
   C: "notice.reveal",
   L: "moves",
   P: "pause",
@@ -28,19 +29,21 @@ const KEYS = {
   V: "insight",
 };
 
+const screen = document.getElementById("screen");
+
 export const isDialogOpen = () => document.querySelector("dialog[open]") !== null;
 
-// The title takes the focus, so that a late Enter presses nothing. The "dialogs" event follows opening and closing.
+// The "dialogs" event follows a dialog's coming and going. One that goes with its screen has no event of its own.
+new MutationObserver(() => dispatchEvent(new Event("dialogs"))).observe(screen, { childList: true });
+
+// The title takes the focus, so that a late Enter presses nothing.
 function openDialog(className, title, ...content) {
   const dialog = html(
     "dialog",
     {
       class: className,
       "aria-label": title,
-      onclose: () => {
-        dialog.remove();
-        dispatchEvent(new Event("dialogs"));
-      },
+      onclose: () => dialog.remove(),
       // The result opens unasked, so a press beside it may have been meant for the table.
       onclick: ({ target }) => target === dialog && className !== "result" && dialog.close(),
     },
@@ -52,9 +55,8 @@ function openDialog(className, title, ...content) {
       content,
     ),
   );
-  document.getElementById("screen").append(dialog);
+  screen.append(dialog);
   dialog.showModal();
-  dispatchEvent(new Event("dialogs"));
   return dialog;
 }
 

@@ -23,10 +23,6 @@ async function save({ id }) {
 // The bar across the top. `game()` gives the game on the screen, or where there is none, `rules()` the chosen rules.
 export function header({ game, rules = () => game().rules }, ...middle) {
   const tool = (name, key, attributes) => button(name, t(key), { class: "bare", title: t(key), ...attributes });
-  const download = (event) => {
-    event.preventDefault();
-    save(game());
-  };
   return html(
     "header",
     { class: "bar" },
@@ -42,7 +38,7 @@ export function header({ game, rules = () => game().rules }, ...middle) {
       {},
       game && [
         tool("moves", "moves", { "aria-keyshortcuts": "L", onclick: () => showMoves(game()) }),
-        tool("save", "save", { href: `api/games/${game().id}/file`, onclick: download }),
+        tool("save", "save", { onclick: () => save(game()) }),
       ],
       tool("rules", "rules.title", { onclick: () => showRules(rules()) }),
       button(null, t("otherLanguage"), { class: "bare language", lang: otherLanguage(), onclick: switchLanguage }),

@@ -1,6 +1,7 @@
-// Master's best moves. The one that the ghost stands on is the chosen one.
+// Master's best moves. One is marked on the island, and it is the chosen one while the ghost stands on it.
 
 import { fill, html } from "./dom.js";
+import { iconButton } from "./icons.js";
 import { number, percent, t } from "./language.js";
 import { moveButton } from "./panels.js";
 import { justChanged } from "./presses.js";
@@ -13,47 +14,65 @@ export class Hints {
     this.table = table;
   }
 
-  // They show cards of the hand, so they wait until the hand itself is shown.
   get #kept() {
-    const { aim, view, place } = this.table;
-    return aim && place.hints?.revision === view.revision ? place.hints : null;
+    const { view, place } = this.table;
+    return place.hints?.revision === view.revision ? place.hints : null;
+  }
+
+  // They show cards of the hand, so they wait until the hand itself is shown.
+  get marked() {
+    return this.table.aim && this.#kept?.open ? this.#kept.moves[this.#kept.rank] : null;
   }
 
   get chosen() {
-    const advice = this.#kept?.moves[this.#kept.rank];
-    const { aim } = this.table;
+    const [advice, { aim }] = [this.marked, this.table];
     return advice && (advice.cells.length ? advice.action === aim.legal?.action : !aim.ghost) ? advice : null;
   }
 
   // Asked again, it goes on to the next of the best moves.
   async ask() {
     const { table } = this;
-    const { view } = table;
+    const { view, aim } = table;
     if (this.#thinking) return;
-    if (this.#kept) return this.#follow((this.#kept.rank + Boolean(this.chosen)) % this.#kept.moves.length);
+    if (this.marked) return this.#follow((this.#kept.rank + Boolean(this.chosen)) % this.#kept.moves.length);
+    if (this.#kept) return this.#setOpen(true);
+    const held = () => JSON.stringify([aim.slot, aim.orientation]);
+    const before = held();
     this.#thinking = true;
     fill(this.element, html("p", { class: "working" }, t("hint.thinking")));
     const moves = await table.session.hint();
     this.#thinking = false;
     if (!moves) return;
-    table.place.hints = { revision: view.revision, moves, rank: 0 };
+    table.place.hints = { revision: view.revision, moves, rank: 0, open: true };
     view.hints += 1;
     table.showFacts();
+    this.show(held() === before);
+  }
+
+  #setOpen(open) {
+    this.#kept.open = open;
     this.show();
   }
 
-  show() {
-    const { view } = this.table;
+  // Hints may come at any moment, so they never take the ghost from a place where the player could put it.
+  show(mayAim = true) {
+    const { view, aim, board, controls } = this.table;
     const solo = view.seats.length === 1;
     const figures = ({ score, chance }) =>
       solo
         ? [html("b", {}, number(score)), html("small", { title: t("hint.finish") }, percent(chance))]
         : html("b", {}, percent(chance));
     const choice = (advice, rank) => moveButton(view, advice, figures(advice), () => this.#follow(rank));
-    const kept = this.#kept;
-    fill(this.element, kept && [html("p", {}, t(solo ? "hint.solo" : "hint.chance")), kept.moves.map(choice)]);
-    justChanged(this.element);
-    if (kept) this.#follow(kept.rank);
+    const close = iconButton("close", t("hint.close"), {
+      class: "bare",
+      "aria-keyshortcuts": "Escape",
+      onclick: () => this.#setOpen(false),
+    });
+    const caption = html("p", {}, t(solo ? "hint.solo" : "hint.chance"));
+    justChanged(fill(this.element, this.marked && [caption, close, this.#kept.moves.map(choice)]));
+    if (!this.marked || !mayAim || aim.legal) return this.table.aimed();
+    this.#follow(this.#kept.rank);
+    for (const control of [board.element, controls.buttons.place]) justChanged(control);
   }
 
   #follow(rank) {
@@ -63,9 +82,8 @@ export class Hints {
   }
 
   markChosen() {
-    const { chosen } = this;
     this.element
       .querySelectorAll(".advice")
-      .forEach((choice, rank) => choice.setAttribute("aria-pressed", this.#kept?.moves[rank] === chosen));
+      .forEach((choice, rank) => choice.setAttribute("aria-pressed", rank === this.#kept?.rank));
   }
 }

@@ -88,3 +88,15 @@ export function headline(view, move) {
   const text = events(view, move).join(" ");
   return text && (isYou(view.seats, move.seat) ? text : `${seatName(view.seats, move.seat)}: ${text}`);
 }
+
+export function takenBack(view, [first, ...later]) {
+  const values = { name: seatName(view.seats, first.seat), move: moveWords(first), count: later.length };
+  return [t("news.undone", values), later.length && t("news.undoneToo", values)].filter(Boolean).join(" ");
+}
+
+// Who must take how many strikes in a row, given the seat of each.
+export function strikesInARow(seats, run) {
+  const share = (seat) =>
+    t("notice.strikesOf", { name: seatName(seats, seat), count: run.filter((other) => other === seat).length });
+  return t("notice.strikes", { shares: list([...new Set(run)].map(share)) });
+}

@@ -5,6 +5,7 @@ import { playAgain } from "./dialogs.js";
 import { fill, html } from "./dom.js";
 import { button, icon } from "./icons.js";
 import { seatName, t } from "./language.js";
+import { strikesInARow } from "./news.js";
 import { justChanged } from "./presses.js";
 import { shapeIcon } from "./symbols.js";
 
@@ -14,9 +15,13 @@ const message = (picture, title, text) =>
 const primary = (name, label, key, onclick) => button(name, t(label), { class: "primary", key, onclick });
 
 const NOTICES = {
-  strike: (table, view) => [
-    message(shapeIcon(view.shapes[view.drawn][0], "struck"), t("notice.strike"), t("notice.strikeCost")),
-    primary("step", "notice.takeStrike", "Enter", () => table.strike()),
+  strike: (table, { shapes, drawn, seats, forcedStrikes: run }, name) => [
+    message(
+      shapeIcon(shapes[drawn][0], "struck"),
+      t(run ? "notice.strikeOf" : "notice.strike", { name }),
+      run?.length > 1 ? strikesInARow(seats, run) : t("notice.strikeCost"),
+    ),
+    primary("step", "notice.takeStrike", "Enter", () => (run ? table.session.takeStrikes() : table.strike())),
   ],
   pass: (table, _, name) => [
     primary("eye", "notice.reveal", "C", () => table.session.revealHand()),

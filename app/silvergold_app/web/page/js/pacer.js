@@ -24,7 +24,8 @@ export class Pacer {
     if (state === "over" && this.resultDue) {
       return [() => this.showResult(), RESULT_MS[last?.completed.length ? "afterNews" : "quiet"]];
     }
-    if (state === "strike" && !lessons.current && !session.stalled) {
+    // On a shared screen it waits for a press: its owner may be only now coming, and would find another's turn.
+    if (state === "strike" && !view.forcedStrikes && !lessons.current && !session.stalled) {
       const again = last?.cells.length === 0;
       return [() => this.table.strike(), STRIKE_MS[!again ? "first" : view.seats.length > 1 ? "again" : "solo"]];
     }

@@ -1,17 +1,19 @@
 // One rule for the whole page: a press counts only for the control that the player could see when they began it.
 //
 // - What has just changed by itself takes no press until there has been time to see it.
-// - The second half of a double press counts only for the control that took the first.
+// - A double press acts once. Only a control that has `data-repeats` takes the second half too.
 // - A held key acts once.
 
 const SEEING_MS = 500;
 const DOUBLE_PRESS = { ms: 500, pixels: 32 };
 const CONTROLS = "a, button, summary, select, input, dialog, .board";
+const ACT_ONCE = ":is(a, button):not([data-repeats])";
 const MAY_REPEAT = /^(Arrow|Page|Tab$)/;
 
 const timers = new WeakMap();
 let press = null; // the pointer's latest
 let stroke = null; // the keyboard's latest
+let acted = null; // the latest click that counted
 
 const controlOf = (element) => element?.closest?.("label") ?? element?.closest?.(CONTROLS);
 const isRecent = (earlier) => performance.now() - earlier.time < DOUBLE_PRESS.ms;
@@ -56,7 +58,9 @@ function pointerDown({ target, clientX: x, clientY: y }) {
 function click(event) {
   const control = controlOf(event.target);
   const pointed = event.detail > 0 && press?.open;
-  if (isUnseen(control) || (pointed && (press.refused || press.control !== control))) refuse(event);
+  const doubled = control?.matches(ACT_ONCE) && acted?.control === control && isRecent(acted);
+  if (doubled || isUnseen(control) || (pointed && (press.refused || press.control !== control))) refuse(event);
+  else acted = { control, time: performance.now() };
   if (press) press.open = false;
 }
 

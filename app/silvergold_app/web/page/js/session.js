@@ -60,17 +60,25 @@ export class Session {
     return this.#send("move", { action });
   }
 
+  takeStrikes() {
+    return this.#send("strikes");
+  }
+
   advance() {
     return this.#send("advance");
   }
 
-  // Unlike a move, a step or an undo means the same after whatever is on its way, so each press counts.
+  // Unlike a move, a step, an undo or a redo means the same after whatever is on its way, so each press counts.
   step() {
     return this.#send("advance", {}, () => this.awaitsAgent);
   }
 
   undo() {
     return this.#send("undo", {}, () => this.view.canUndo);
+  }
+
+  redo() {
+    return this.#send("redo", {}, () => this.view.canRedo);
   }
 
   revealHand() {

@@ -117,9 +117,9 @@ class Table {
     this.board.show(view, focus, mover === focus);
     this.notice.show(this);
     this.lessons.show(view);
-    this.hints.show();
     if (this.place.insight && state === "agent") this.insight.show(view, view.moves).then(() => this.pacer.restart());
     else this.insight.clear();
+    this.hints.show();
     this.aimed();
     this.#carryOn();
   }
@@ -156,7 +156,7 @@ class Table {
     this.cards.show(view, focus, aim);
     this.controls.show();
     this.hints.markChosen();
-    this.board.showAim(aim, { fault: preview?.objection?.cell, advised: this.hints.chosen });
+    this.board.showAim(aim, { fault: preview?.objection?.cell, advised: this.hints.marked });
     if (line === null) return;
     fill(parts.own, seatHeading(view, focus), goalList(view, view.seats[focus], preview?.move?.gains));
     parts.status.className = `status ${preview?.objection ? "objection" : preview ? "fitting" : ""}`;
