@@ -97,6 +97,7 @@ def compare(peers: dict[str, Measure], repeats: int, seconds: float) -> dict[str
         GREEDY: works.vector_view("greedy"),
         GREEDY.replace("False", "True"): works.vector_view("greedy", copy=True),
     }
+    ours |= {f"`afterstates` of {games:,} games{ONE_THREAD}": works.afterstates(games) for games in (64, works.GAMES)}
     measures = {name: _ours(work) for name, work in ours.items()} | peers
     rates = _interleaved(measures, repeats, seconds)
     print("| work | moves a second | slowest to fastest | bytes a move |\n|---|---|---|---|")

@@ -40,11 +40,16 @@ def game_loop() -> Work:
     return work._replace(bytes_a_move=PLANE_BYTES + BYTES_A_LISTED_ACTION * float(np.mean(listed)))
 
 
-def game_batch(threads: int, games: int = GAMES, pause: float = 0.0) -> Work:
+def _staggered(games: int, threads: int) -> tuple[sg.GameBatch, silvergold_agents.Agent]:
+    """Games that begin together end together. Spread over all their stages, any few steps are a fair sample."""
     batch, agent = sg.GameBatch(games, threads=threads), silvergold_agents.load("random")
-    # Games that begin together end together. Spread over all their stages, any few steps are a fair sample.
     for ahead in np.linspace(0, games, 44):
         batch.step(agent.act(batch.observations, batch.masks), np.arange(games) < ahead)
+    return batch, agent
+
+
+def game_batch(threads: int, games: int = GAMES, pause: float = 0.0) -> Work:
+    batch, agent = _staggered(games, threads)
 
     def choose() -> np.ndarray:
         end = time.perf_counter() + pause  # as if a network were choosing
@@ -54,6 +59,19 @@ def game_batch(threads: int, games: int = GAMES, pause: float = 0.0) -> Work:
         return actions
 
     return stepped(choose, batch.step, games, MOVE_BYTES)
+
+
+def afterstates(games: int) -> Work:
+    """Each afterstate counts as a move. The time includes checking the input and making the arrays."""
+    batch, agent = _staggered(games, threads=1)
+
+    def run() -> tuple[float, float]:
+        batch.step(agent.act(batch.observations, batch.masks))
+        started = time.perf_counter()
+        moves = len(sg.afterstates(batch.observations, batch.masks).actions)
+        return moves, time.perf_counter() - started
+
+    return Work(PLANE_BYTES, run)
 
 
 def filling(threads: int) -> Work:

@@ -145,6 +145,15 @@ class Game(IndependentCopies):
         if not one_game.try_move(self._record, self._cards, read_action(action), OUTCOME, self._rewards):
             raise self._refusal(action)
 
+    def exchange(self, cards: Mapping[tuple[int, int], str]) -> None:
+        """Decide what was drawn: put the cards in some slots back on the deck, and take named ones from it instead.
+
+        Args:
+            cards: A card's name for each `(seat, slot)`, where the mover's slot 0 is the drawn card. If a slot is
+                empty or the deck lacks a card, a `ValueError` says so, and nothing changes.
+        """
+        positions.exchange_cards(self._record[0], self._rules, cards)
+
     def _try(self, action: int, reward: int) -> bool:
         return one_game.try_move(self._record, self._cards, action, reward, self._rewards)
 

@@ -1,4 +1,4 @@
-"""A game record as JSON data, and back."""
+"""A game record by the names of its cards and goals: as JSON data and back, and with other cards in its slots."""
 
 from collections.abc import Mapping
 from typing import Any, TypeAlias
@@ -7,6 +7,7 @@ import numpy as np
 
 from silvergold_env.engine.kernels import one_game
 from silvergold_env.engine.state import (
+    DRAWN_SLOT,
     GAME,
     GOAL_RULES,
     HAND_RULES,
@@ -18,6 +19,7 @@ from silvergold_env.engine.state import (
     MAX_SHAPES,
     NO_CARD,
     NOBODY,
+    SLOTS,
     Record,
 )
 from silvergold_env.game.actions import cell_number
@@ -103,10 +105,10 @@ def read_position(data: Mapping[str, Any]) -> tuple[np.ndarray, Rules, SymbolNam
     for seat, player in enumerate(players):
         with fields.within(f"players[{seat}]"):
             names.append(_read_player(player, rules, game["seats"][seat]))
-    hidden = deck + [card for card in game["seats"]["hand"][: len(players)].flat if card != NO_CARD]
+    hidden = _hidden_cards(game)
     if (cards := len(hidden) + (given["drawn"] is not None)) > MAX_CARDS:
         raise ValueError(f"the game has {cards} cards, and the limit is {MAX_CARDS}")
-    game["hidden"] = np.bincount(np.array(hidden, int), minlength=MAX_SHAPES)
+    game["hidden"] = np.bincount(hidden, minlength=MAX_SHAPES)
     game["finisher"] = _read_finisher(given.get("finisher"), game)
     return records, rules, tuple(names)
 
@@ -115,6 +117,31 @@ def _read_card(value: Any, key: str, rules: Rules) -> int:
     cards = list(rules.cards)
     with fields.within(key):
         return cards.index(fields.choice(value, "card", cards))
+
+
+def exchange_cards(game: Record, rules: Rules, cards: Mapping[tuple[int, int], str]) -> None:
+    """See `Game.exchange`."""
+    slots = np.full((game["players"], SLOTS), NO_CARD)
+    slots[:, 1:], slots[game["to_move"], DRAWN_SLOT] = game["seats"]["hand"][: len(slots)], game["drawn"]
+    deck = game["deck"][: game["deck_size"]].tolist()[::-1]
+    filled = {(seat, slot) for seat, slot in np.argwhere(slots != NO_CARD).tolist()}
+    for place in fields.mapping(cards, "cards"):
+        if place not in filled:
+            raise ValueError(f"{fields.quote(place)} is not the (seat, slot) of a card")
+        deck.insert(0, int(slots[place]))
+    for place, name in cards.items():
+        slots[place] = card = _read_card(name, "cards", rules)
+        if card not in deck:
+            raise ValueError(f"the deck holds too few of {name}")
+        deck.remove(card)
+    game["deck"][: len(deck)] = deck[::-1]
+    game["seats"]["hand"][: len(slots)], game["drawn"] = slots[:, 1:], slots[game["to_move"], DRAWN_SLOT]
+    game["hidden"] = np.bincount(_hidden_cards(game), minlength=MAX_SHAPES)
+
+
+def _hidden_cards(game: Record) -> np.ndarray:
+    hands = game["seats"]["hand"][: game["players"]]
+    return np.concatenate([game["deck"][: game["deck_size"]], hands[hands != NO_CARD]])
 
 
 def _read_finisher(value: Any, game: Record) -> int:

@@ -7,6 +7,7 @@ _MODULES = {
     "play": ("fastapi", "uvicorn", "platformdirs"),
     "data": ("minari", "h5py"),
     "cluster": ("distributed",),
+    "openspiel": ("pyspiel",),
 }
 
 
