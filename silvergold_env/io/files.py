@@ -54,6 +54,8 @@ def decode(data: bytes) -> str:
     try:
         return as_seen(data.decode(json.detect_encoding(data))).rstrip("\x1a")
     except UnicodeDecodeError as error:
+        if error.encoding == "utf-8" and b"\0" in data:
+            raise ValueError("it is not a text file") from None
         line = data[: error.start].count(b"\n") + 1
         raise ValueError(f"line {line} is not UTF-8 or UTF-16 text: save the file as UTF-8") from None
 

@@ -133,6 +133,7 @@ REFUSED = [
     ('land: "\\U99999999"', "not valid YAML"),
     ("land: !!python/object/apply:os.getpid []", "land must be a whole number"),
     ("land: 54 # caf\xe9".encode("latin-1"), "line 1 is not UTF-8"),
+    (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "it is not a text file"),
     ("[" * 2000, "nested more than 32 deep"),
     (aliases(9), "more than 100,000 values"),
     ("#" * 34_000_000, "larger than the limit of 32 MB"),
