@@ -5,9 +5,6 @@ from typing import NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
 
-from silvergold_env.game.turn_reader import read_masks as read_masks
-from silvergold_env.game.turn_reader import read_turns as read_turns
-from silvergold_env.game.turn_reader import reader_for as reader_for
 from silvergold_env.io import fields
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from silvergold_agents.interface import read_masks as read_mask_array
-from silvergold_agents.interface import reader_for
 from silvergold_env.engine.observation.versions import OBSERVATION_SHAPES
 from silvergold_env.engine.state import ACTIONS
+from silvergold_env.game.turn_reader import read_masks as read_mask_array
+from silvergold_env.game.turn_reader import reader_for
 
 
 def _has_values(tensor: Tensor) -> bool:

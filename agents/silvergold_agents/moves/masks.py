@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from silvergold_agents.interface import reader_for
 from silvergold_agents.moves.move_list import workspace
 from silvergold_env.engine.jit.compiler import kernel
 from silvergold_env.engine.jit.memory import scratch
@@ -17,6 +16,7 @@ from silvergold_env.engine.state import (
 from silvergold_env.engine.turn import find_moves
 from silvergold_env.game.lookup_tables import card_table
 from silvergold_env.game.rules import Rules
+from silvergold_env.game.turn_reader import reader_for
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from silvergold_agents.interface import CopiedWhole, reader_for
+from silvergold_agents.interface import CopiedWhole
 from silvergold_agents.moves.heuristic_v0 import FEATURES, WEIGHTS_BY_RULES, evaluate_moves
 from silvergold_agents.moves.move_list import (
     NO_ACTION,
@@ -16,6 +16,7 @@ from silvergold_env.engine.jit.memory import scratch
 from silvergold_env.game.lookup_tables import card_table
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.game.seeds import read_seed
+from silvergold_env.game.turn_reader import reader_for
 
 _CASUAL_DOUBT = 0.45
 _FEATURE_COUNT = len(FEATURES)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from silvergold_agents.interface import read_turns, refuse_empty_masks
+from silvergold_agents.interface import refuse_empty_masks
 from silvergold_agents.solver.values import DEFAULT_MAX_STATES, action_values, read_max_states
 from silvergold_env import Game, Rules
 from silvergold_env.game.rules import RulesLike
+from silvergold_env.game.turn_reader import read_turns
 
 
 class OptimalAgent:

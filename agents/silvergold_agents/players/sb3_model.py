@@ -14,11 +14,12 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import get_device
 from stable_baselines3.common.vec_env import VecNormalize
 
-from silvergold_agents.interface import likeliest, reader_for, refuse_empty_masks
+from silvergold_agents.interface import likeliest, refuse_empty_masks
 from silvergold_agents.references import users_code
 from silvergold_env.engine.bits import CELLS
 from silvergold_env.engine.observation.versions import LAYOUTS, OBSERVATION_SHAPES
 from silvergold_env.engine.state import ACTIONS
+from silvergold_env.game.turn_reader import reader_for
 from silvergold_env.io import fields
 
 _PLANES, _MASK = "observation", "action_mask"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from silvergold_agents.interface import CopiedWhole, read_masks, reader_for
+from silvergold_agents.interface import CopiedWhole
 from silvergold_agents.moves.move_list import checked
 from silvergold_env.engine.compiled_policies import ANY_MOVE, GREEDY_MOVE, any_move, greedy_move
 from silvergold_env.engine.jit.compiler import kernel
@@ -14,6 +14,7 @@ from silvergold_env.envs.opponents import CompiledPolicy
 from silvergold_env.game.lookup_tables import card_table
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.game.seeds import read_seed
+from silvergold_env.game.turn_reader import read_masks, reader_for
 
 
 @kernel

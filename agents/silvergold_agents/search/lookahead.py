@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from silvergold_agents.interface import Advice, reader_for, refuse_empty_masks
+from silvergold_agents.interface import Advice, refuse_empty_masks
 from silvergold_agents.moves.move_list import read_turn, workspace
 from silvergold_agents.outcomes import CHANCE, SCORE
 from silvergold_env.engine.jit.compiler import kernel, widened
@@ -15,6 +15,7 @@ from silvergold_env.engine.turn import is_legal
 from silvergold_env.game.lookup_tables import card_table
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.game.seeds import read_seed
+from silvergold_env.game.turn_reader import reader_for
 from silvergold_env.io import fields
 
 

@@ -11,7 +11,6 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from silvergold_agents.interface import read_masks, reader_for
 from silvergold_agents.model_file import Objective
 from silvergold_agents.moves.masks import masks_of
 from silvergold_agents.networks.loading import build_network, model_file
@@ -20,6 +19,7 @@ from silvergold_agents.networks.scoring import score_moves
 from silvergold_env.engine.observation.versions import OBSERVATION_SHAPES
 from silvergold_env.engine.state import ACTIONS, GOAL_RULES, HAND_RULES
 from silvergold_env.game.rules import Rules, RulesLike
+from silvergold_env.game.turn_reader import read_masks, reader_for
 from silvergold_env.io import files
 from silvergold_training.run.learner import ADAM
 

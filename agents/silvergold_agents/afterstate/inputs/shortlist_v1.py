@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from silvergold_agents.interface import read_turns, refuse_empty_masks
+from silvergold_agents.interface import refuse_empty_masks
 from silvergold_agents.moves.heuristic_v0 import WEIGHTS_BY_RULES, evaluate_moves
 from silvergold_agents.moves.move_list import drop_empty_seats, is_last_move, keep_best, read_turn, workspace
 from silvergold_env.engine.jit.compiler import kernel
 from silvergold_env.engine.state import ACTIONS, COVER, GAME, MAX_PLAYERS, RESERVE
 from silvergold_env.game.lookup_tables import card_table
 from silvergold_env.game.rules import Rules
+from silvergold_env.game.turn_reader import read_turns
 
 _CANDIDATES = 24
 _LEFT_OUT = -1e4  # a logit

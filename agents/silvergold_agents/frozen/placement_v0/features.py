@@ -24,7 +24,7 @@ from silvergold_agents.afterstate.inputs.counts_v0 import (
 from silvergold_agents.afterstate.inputs.patterns import ring_pattern
 from silvergold_agents.frozen.placement_v0.details import DETAIL_ROWS, DETAIL_SLOTS, write_changes, write_details
 from silvergold_agents.frozen.placement_v0.feature_set import FeatureSet, PlacementFeatures
-from silvergold_agents.interface import read_turns, refuse_empty_masks
+from silvergold_agents.interface import refuse_empty_masks
 from silvergold_agents.moves.move_list import drop_empty_seats, is_last_move, read_turn, workspace
 from silvergold_env.engine.bits import (
     CELLS,
@@ -51,6 +51,7 @@ from silvergold_env.engine.state import (
 )
 from silvergold_env.game.lookup_tables import card_table
 from silvergold_env.game.rules import Rules
+from silvergold_env.game.turn_reader import read_turns
 
 # A game's features: the mover's counts, the strongest rival's, and then these.
 _RUNS = (1, 1, 1, 1, 1, 1, MAX_PLAYERS, KNOWN_GOAL_RULES, KNOWN_HAND_RULES, MAX_SHAPES, MAX_SHAPES, MAX_SHAPES)
