@@ -3,7 +3,7 @@
 from silvergold_agents.afterstate.policy import AfterstatePolicy
 from silvergold_agents.frozen.placement_v0.network import (
     PlacementNetwork,
-    _Critic,  # noqa: F401 (Stable-Baselines3 zips of the first release name it here)
+    _Critic,  # noqa: F401 (stored zips name it here: see pickled_names.py)
 )
 from silvergold_agents.island.network import Encoding, IslandNetwork, PlacementHead, PlaneEncoder
 from silvergold_agents.networks.move_scores import MoveScores

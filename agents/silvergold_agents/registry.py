@@ -6,20 +6,18 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
+from silvergold_agents.code_digest import code_digest, digest_of, note_as_imported
 from silvergold_agents.interface import Agent, require_cpu
 from silvergold_agents.model_file import ModelFile, sb3_advice
-from silvergold_agents.references import REFERENCE, call_named, import_named
+from silvergold_agents.references import REFERENCE, call_named
 from silvergold_agents.search_suffix import searchable, split_search
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.game.seeds import read_seed
 from silvergold_env.io import extras, fields, files
-
-Factory: TypeAlias = Callable[..., Agent]
 
 ENTRY_POINT_GROUP = "silvergold.agents"
 _SB3 = "sb3:"  # the user's consent to unpickle the file that follows
@@ -37,11 +35,13 @@ _OURS = {
     "master-v1": "master-v1.safetensors",
     "optimal": "silvergold_agents.players.optimal:OptimalAgent",  # perfect play has no versions
 }
+SHIPPED = tuple(_OURS)
+_NEWEST = {name.partition("-")[0]: name for name in _OURS}
 
 
 @functools.cache
 def _registered() -> dict[str, str]:
-    ours = {name.partition("-")[0]: target for name, target in _OURS.items()} | _OURS
+    ours = {name: _OURS[newest] for name, newest in _NEWEST.items()} | _OURS
     others = {entry.name: f"{entry.module}:{entry.attr}" for entry in metadata.entry_points(group=ENTRY_POINT_GROUP)}
     return ours | {name: target for name, target in others.items() if not fields.match(name, ours)}
 
@@ -52,54 +52,129 @@ def names() -> list[str]:
 
 
 @dataclasses.dataclass(frozen=True)
-class _Imported:
-    """A factory by name, so that a worker process imports it for itself."""
+class _Name:
+    """What a name says, before anything is read or imported. It has one of the first three."""
 
-    reference: str
-
-    def __call__(self, **options: Any) -> Agent:
-        agent = call_named(self.reference, **options)
-        if not isinstance(agent, Agent):
-            raise ValueError(f"{self.reference} returned {fields.quote(agent)}, which has no act(observations, masks)")
-        return agent
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class _Trained:
-    """A factory that carries its model, so that a worker process needs no shared disk."""
-
-    model: ModelFile
-    device: str
+    registered: str | None = None  # with its version
+    reference: str | None = None
+    path: Path | None = None
+    is_zip: bool = False
+    network: str | None = None
     simulations: int = 0
 
-    def __call__(self, **options: Any) -> Agent:
-        from silvergold_agents.trained import agent_of
+    def __str__(self) -> str:
+        path = self.path and f"{_SB3 * self.is_zip}{os.path.abspath(self.path)}"  # noqa: PTH100 (a link stays one)
+        suffixes = f"@{self.network}" * bool(self.network) + f"+search:{self.simulations}" * bool(self.simulations)
+        return f"{self.registered or self.reference or path}{suffixes}"
 
-        return agent_of(self.model, device=self.device, simulations=self.simulations, **options)
+    @property
+    def imports(self) -> list[str]:
+        return list(filter(None, [self.reference, self.network, f"{_SB3}{self.path}" * self.is_zip]))
+
+
+def _parse(name: str | os.PathLike[str], network: str | None = None) -> _Name:
+    if not isinstance(name, str | os.PathLike):
+        advice = ". For a Stable-Baselines3 model, call from_sb3(model)" * is_sb3_model(name)
+        raise ValueError(f"an agent's name must be text or a path, not {fields.quote(name)}{advice}")
+    text, simulations = split_search(name) if isinstance(name, str) else (os.fspath(name), 0)
+    if isinstance(name, str) and text.lstrip().lower().startswith(_SB3):
+        path = files.expanded(text.lstrip()[len(_SB3) :])
+        if not path.is_file() and Path(f"{path}.zip").is_file():  # as in Stable-Baselines3, it may be left out
+            path = Path(f"{path}.zip")
+        return _Name(path=path, is_zip=True, simulations=simulations)
+    if isinstance(name, str) and (registered := fields.match(text, _registered())):
+        return _Name(registered=_NEWEST.get(registered, registered), simulations=simulations)
+    if not Path(text).exists() and (with_network := re.fullmatch(f"(.+)@({REFERENCE})", text)):
+        text, network = with_network[1], with_network[2]
+    if re.fullmatch(REFERENCE, text.strip()) and not files.expanded(text).exists():
+        return _Name(reference=text.strip(), simulations=simulations)
+    if not text:
+        raise _unknown(text)
+    return _Name(path=files.expanded(text), network=network, simulations=simulations)
+
+
+def _unknown(text: str) -> ValueError:
+    newest = [each for each in _registered() if each not in _OURS or "-" not in each]
+    return ValueError(
+        f"no agent, model file or run folder is named {fields.quote(text)}; {fields.suggest(text, newest)}"
+    )
+
+
+def full_name(name: str | os.PathLike[str]) -> str:
+    """A name that means the same in any folder and in later releases. Nothing is read or imported."""
+    parsed = _parse(name)
+    return os.fspath(name) if parsed.path and not parsed.path.exists() else str(parsed)
+
+
+def imports_of(name: str | os.PathLike[str]) -> list[str]:
+    """The user's code that an agent's name would run."""
+    return _parse(name).imports
+
+
+def path_of(name: str | os.PathLike[str]) -> Path | None:
+    """The file or folder that an agent's name stands for, if any."""
+    return _parse(name).path
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
-class _Zipped:
-    """A factory that carries a Stable-Baselines3 zip."""
+class ResolvedAgent:
+    """What a name stood for when it was looked up. Call it with `players`, `rules` and `seed` to make an agent.
 
-    name: str
-    data: bytes = dataclasses.field(repr=False)
+    It carries the weights, so a file that changes later changes nothing, and a worker process needs no shared disk.
+    """
+
+    _name: _Name
+    name: str  # with its version, or with an absolute path
+    source: ModelFile | bytes | str = dataclasses.field(repr=False)  # a model, an SB3 zip, or `module:factory`
     device: str = "cpu"
 
-    def __call__(self, players: int, **options: Any) -> Agent:
-        extras.require("train", self.name, only="sb3_contrib")
-        from silvergold_agents.players.sb3_model import agent_of_zip
+    @property
+    def model(self) -> ModelFile | None:
+        return self.source if isinstance(self.source, ModelFile) else None
 
-        with fields.within(self.name):
-            return agent_of_zip(self.data, players, self.device)
+    @property
+    def simulations(self) -> int:
+        return self._name.simulations
 
+    @property
+    def imports(self) -> list[str]:
+        """The user's code that it runs."""
+        return self._name.imports
 
-def _zip_of(name: str | os.PathLike[str]) -> Path | None:
-    """The file of a name with the prefix. As in Stable-Baselines3, `.zip` may be left out."""
-    if not isinstance(name, str) or not name.lstrip().lower().startswith(_SB3):
-        return None
-    path = files.expanded(name.lstrip()[len(_SB3) :])
-    return Path(f"{path}.zip") if not path.is_file() and Path(f"{path}.zip").is_file() else path
+    @functools.cached_property
+    def digest(self) -> str:
+        """It differs if the weights, the user's code or the search do. It is "" for code with no file."""
+        if isinstance(self.source, bytes):
+            return digest_of([self.source])
+        if isinstance(self.source, str):
+            parts = [self.name, self.name if self.name in _OURS else code_digest(self.source)]
+        else:
+            model = self.source
+            parts = [model.digest, repr((self.simulations, self.simulations and model.objective))]
+            parts += [model.network, code_digest(model.network)] if model.network else []
+        return digest_of(part.encode() for part in parts) if all(parts) else ""
+
+    def to_bytes(self) -> bytes | None:
+        """What `resolve` needs as `data` to give this again without the file. Code and shipped models need nothing."""
+        if isinstance(self.source, str) or self._name.registered:
+            return None
+        return self.source if isinstance(self.source, bytes) else self.source.to_bytes()
+
+    def __call__(self, players: int = 2, rules: RulesLike = "standard", seed: int | None = 0) -> Agent:
+        if isinstance(self.source, ModelFile):
+            from silvergold_agents.trained import agent_of
+
+            return agent_of(self.source, players, rules, seed, self.device, self.simulations)
+        if isinstance(self.source, bytes):
+            extras.require("train", self.imports[0], only="sb3_contrib")
+            from silvergold_agents.players.sb3_model import agent_of_zip
+
+            with fields.within(self.imports[0]):
+                return agent_of_zip(self.source, players, self.device)
+        agent = call_named(self.source, players=players, rules=Rules.load(rules), seed=seed)
+        if not isinstance(agent, Agent):
+            raise ValueError(f"{self.source} returned {fields.quote(agent)}, which has no act(observations, masks)")
+        return agent
 
 
 @functools.cache
@@ -107,67 +182,60 @@ def _shipped_model(file: str) -> ModelFile:
     return dataclasses.replace(ModelFile.read(Path(__file__).with_name("weights") / file), name=Path(file).stem)
 
 
-def _split_network(text: str, network: str | None) -> tuple[str, str | None]:
-    with_network = None if Path(text).exists() else re.fullmatch(f"(.+)@({REFERENCE})", text)
-    return (with_network[1], with_network[2]) if with_network else (text, network)
+def _read(name: _Name, data: bytes | None = None) -> ModelFile | bytes | str:
+    if name.registered:
+        target = _registered()[name.registered]
+        return target if ":" in target else _shipped_model(target)
+    if name.path is None:
+        return str(name.reference)
+    if data is not None:
+        with fields.within(name):
+            return data if name.is_zip else ModelFile.from_bytes(data, str(name.path), name.network)
+    if name.is_zip:
+        with fields.within(name.path):
+            return files.read_bytes(name.path, sys.maxsize)
+    if name.path.exists():
+        return ModelFile.read(name.path, name.network)
+    if Path(f"{name.path}.zip").is_file():
+        raise ValueError(f"{name.path}.zip is not one of our model files. {sb3_advice(name.path)}")
+    raise _unknown(str(name.path))
 
 
-def path_of(name: str) -> Path | None:
-    """The file or folder that an agent's name stands for, unless it is a registered name."""
-    if fields.match(name := split_search(name)[0], _registered()):
-        return None
-    return _zip_of(name) or files.expanded(_split_network(name, None)[0])
+def resolve(
+    name: str | os.PathLike[str] | ResolvedAgent,
+    network: str | None = None,
+    device: str = "cpu",
+    data: bytes | None = None,
+) -> ResolvedAgent:
+    """Look a name up once. The arguments are those of `load`, and `data` stands in for the file that it names."""
+    if isinstance(name, ResolvedAgent):
+        return name
+    parsed = _parse(name, network)
+    typed = split_search(name)[0] if isinstance(name, str) else name
+    if parsed.registered and any(Path(typed).glob("*.safetensors")):
+        warnings.warn(f"{typed} is taken for the registered agent. For the folder, write ./{typed}", stacklevel=3)
+    source = _read(parsed, data)
+    if reference := parsed.reference or parsed.network:
+        note_as_imported(reference)
+    if parsed.simulations:
+        source = searchable(source, typed)
+    elif isinstance(source, str):
+        require_cpu(device, f"{typed} is not a model file")
+    return ResolvedAgent(parsed, str(parsed), source, device)
 
 
-def _find(name: str | os.PathLike[str], network: str | None) -> ModelFile | _Imported | _Zipped:
-    if not isinstance(name, str | os.PathLike):
-        advice = ". For a Stable-Baselines3 model, call from_sb3(model)" * is_sb3_model(name)
-        raise ValueError(f"an agent's name must be text or a path, not {fields.quote(name)}{advice}")
-    if path := _zip_of(name):
-        with fields.within(path):
-            return _Zipped(str(name), files.read_bytes(path, sys.maxsize))
-    if registered := fields.match(name, _registered()):
-        target = _registered()[registered]
-        if any(Path(name).glob("*.safetensors")):
-            warnings.warn(f"{name} is taken for the registered agent. For the folder, write ./{name}", stacklevel=4)
-        return _Imported(target) if ":" in target else _shipped_model(target)
-    text, network = _split_network(os.fspath(name), network)
-    if text and files.expanded(text).exists():
-        return ModelFile.read(text, network)
-    if re.fullmatch(REFERENCE, text.strip()):
-        import_named(text)
-        return _Imported(text)
-    if text and files.expanded(f"{text}.zip").is_file():
-        raise ValueError(f"{text}.zip is not one of our model files. {sb3_advice(text)}")
-    newest = [each for each in _registered() if each not in _OURS or "-" not in each]
-    raise ValueError(
-        f"no agent, model file or run folder is named {fields.quote(text)}; {fields.suggest(text, newest)}"
-    )
-
-
-def resolve(name: str | os.PathLike[str], network: str | None = None, device: str = "cpu") -> Factory:
-    """A picklable `factory(players=, rules=, seed=)`."""
-    name, simulations = split_search(name) if isinstance(name, str) else (name, 0)
-    found = _find(name, network)
-    if simulations:
-        return _Trained(searchable(found, name), device, simulations)
-    if isinstance(found, ModelFile):
-        return _Trained(found, device)
-    if isinstance(found, _Zipped):
-        return dataclasses.replace(found, device=device)
-    require_cpu(device, f"{name} is not a model file")
-    return found
-
-
-def model_of(name: str, network: str | None = None) -> ModelFile:
+def model_of(name: str | os.PathLike[str], network: str | None = None) -> ModelFile:
     """The model behind a run folder, a model file or a shipped model's name."""
-    if not isinstance(model := _find(name, network), ModelFile):
-        raise ValueError(f"{name} has no weights" + " in our format" * isinstance(model, _Zipped))
+    parsed = _parse(name, network)
+    if parsed.simulations:
+        raise ValueError(f"+search has no weights of its own, so leave it out of {name}")
+    if not isinstance(model := _read(parsed), ModelFile):
+        raise ValueError(f"{name} has no weights" + " in our format" * parsed.is_zip)
     return model
 
 
 def load(
-    name: str | os.PathLike[str],
+    name: str | os.PathLike[str] | ResolvedAgent,
     players: int = 2,
     rules: RulesLike = "standard",
     seed: int | None = 0,

@@ -3,6 +3,7 @@
 import dataclasses
 import re
 
+from silvergold_agents.kinds import KINDS
 from silvergold_agents.model_file import MODEL_NAME, ModelFile, Objective
 from silvergold_env.io import fields, files
 
@@ -21,9 +22,11 @@ def split_search(name: str) -> tuple[str, int]:
 
 
 def searchable(model: object, name: object) -> ModelFile:
-    """The model with its objective. A search adds rewards to values, so it must know the values' units."""
-    if not isinstance(model, ModelFile) or model.kind == "afterstate":
+    """The model, with its objective if its search needs that."""
+    if not isinstance(model, ModelFile) or KINDS[model.kind].searching_agent is None:
         raise ValueError(f"+search needs a run or a model file with a policy and a value, and {name} is none")
+    if not KINDS[model.kind].search_needs_objective:
+        return model
     if objective := model.objective or _SHIPPED.get(model.name) or _objective_of_run(model.name):
         return dataclasses.replace(model, objective=objective)
     raise ValueError(

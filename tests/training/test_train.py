@@ -18,7 +18,7 @@ import silvergold_env as sg
 from own_training import tiny
 from runs import metrics
 from silvergold_agents.arena import play_match
-from silvergold_agents.frozen.placement_v0.network import PlacementNetwork
+from silvergold_agents.network import PlacementNetwork
 from silvergold_agents.registry import model_of
 from silvergold_env.io import files
 from silvergold_training import Config, save_model, train

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from silvergold_agents.afterstate.calibration import OF_PPO, Corrections, calibrated
+from silvergold_agents.afterstate.calibration import Correction, calibrated
 from silvergold_agents.afterstate.inputs.clean_placements_v1 import shape_table
 from silvergold_agents.afterstate.inputs.shortlist_v1 import shortlist_weights
 from silvergold_agents.afterstate.logits import Utilities
@@ -25,10 +25,10 @@ class AfterstateAgent(PolicyAgent):
         rules: Rules,
         seed: int | None = 0,
         effort: Effort = TO_THE_END,
-        corrections: Corrections = OF_PPO,
+        correction: Correction | None = None,
     ) -> None:
         super().__init__(network, rules, seed)
-        self._network, self._effort, self._corrections = network, effort, corrections
+        self._network, self._effort, self._correction = network, effort, correction
 
     def evaluators(self, turn: Turn) -> tuple[np.ndarray, np.ndarray]:
         """The weights that choose a simulated move: the network's, and those of the heuristic that lists candidates."""
@@ -45,5 +45,5 @@ class AfterstateAgent(PolicyAgent):
         """Each move has a table of its own, so that its chance is the same whichever others are asked about."""
         each = [self.roll_out(turn, one, range(first, last), self._effort, new_work()) for one in actions[:, None]]
         means = np.vstack(each).mean(axis=1)
-        means[:, CHANCE] = calibrated(means[:, CHANCE], turn.root, self._corrections)
+        means[:, CHANCE] = calibrated(means[:, CHANCE], turn.root, self._correction)
         return means * (last - first)

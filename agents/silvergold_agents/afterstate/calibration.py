@@ -5,27 +5,33 @@ useful cards and shapes the island to fit them. Under `collect` they are worse, 
 Where hands are never played, nothing needs correcting.
 """
 
-from collections.abc import Mapping
-from typing import TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
+from silvergold_agents.model_file import ModelFile, play_alike
 from silvergold_env.engine.state import GOAL_RULES, HAND_RULES, NO_CARD
+from silvergold_env.game.rules import PRESETS, Rules
 
-# By goal rule and hand rule: a factor of the log-odds, and what is added for each card that the others hold.
-Corrections: TypeAlias = Mapping[tuple[str, str], tuple[float, float]]
+_PLAYERS = 2
+# From `benchmarks/calibration.py NAME --fit --rules PRESET`, by `ModelFile.digest`. They hold for no other model.
+_FITTED = {
+    "786a15fe27775134": {"standard": (0.92, -0.079), "choose": (0.88, -0.060), "collect": (0.97, 0.061)},  # ppo-v1
+    "075447bb257f8b1c": {"standard": (0.94, -0.064), "choose": (0.96, -0.042), "collect": (1.02, 0.070)},  # master-v1
+}
 
-# From `benchmarks/calibration.py NAME --fit --rules PRESET`.
-OF_PPO: Corrections = {
-    ("cover", "reserve"): (0.92, -0.079),
-    ("cover", "choose"): (0.88, -0.060),
-    ("collect", "reserve"): (0.97, 0.061),
-}
-OF_MASTER: Corrections = {
-    ("cover", "reserve"): (0.94, -0.064),
-    ("cover", "choose"): (0.96, -0.042),
-    ("collect", "reserve"): (1.02, 0.070),
-}
+
+class Correction(NamedTuple):
+    """For one model in two-player games under these rules."""
+
+    rules: Rules
+    slope: float  # a factor of the log-odds
+    per_card: float  # what is added to them for each card that the others hold
+
+
+def correction_of(model: ModelFile, rules: Rules) -> Correction | None:
+    fitted = _FITTED.get(model.digest, {})
+    return next((Correction(rules, *fitted[name]) for name in fitted if play_alike(rules, PRESETS[name])), None)
 
 
 def cards_against(root: np.ndarray) -> float:
@@ -39,9 +45,9 @@ def scaled(chances: np.ndarray, slope: float, shift: np.ndarray | float) -> np.n
     return won / (won + lost)
 
 
-def calibrated(chances: np.ndarray, root: np.ndarray, corrections: Corrections) -> np.ndarray:
-    rules = GOAL_RULES[root[0]["goal_rule"]], HAND_RULES[root[0]["hand_rule"]]
-    if root[0]["players"] == 1 or rules not in corrections:
+def calibrated(chances: np.ndarray, root: np.ndarray, correction: Correction | None) -> np.ndarray:
+    """An agent may be asked about another table than it was loaded for, so the game's own is compared."""
+    shown = root[0]["players"], GOAL_RULES[root[0]["goal_rule"]], HAND_RULES[root[0]["hand_rule"]]
+    if correction is None or shown != (_PLAYERS, correction.rules.goal_rule, correction.rules.hand_rule):
         return chances
-    slope, per_card = corrections[rules]
-    return scaled(chances, slope, per_card * cards_against(root))
+    return scaled(chances, correction.slope, correction.per_card * cards_against(root))

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from silvergold_agents.afterstate.agent import AfterstateAgent
-from silvergold_agents.afterstate.calibration import OF_MASTER
+from silvergold_agents.afterstate.calibration import Correction
 from silvergold_agents.afterstate.compiled import utilities_of
 from silvergold_agents.afterstate.endgame import payoffs_of, solve_endgame
 from silvergold_agents.afterstate.inputs.clean_placements_v1 import shape_table
@@ -45,11 +45,12 @@ class MasterV1Agent(LookaheadAgent):
         rules: RulesLike = "standard",
         seed: int | None = 0,
         simulations: int = 12_000,
+        correction: Correction | None = None,
     ) -> None:
         super().__init__(rules, seed, _DEALS_FOR_A_CHANCE)
         self._network = Utilities(weights, self._rules)
         self._simulations = fields.whole_number(simulations, "simulations")
-        self.without_search = AfterstateAgent(self._network, self._rules, seed, _FOR_A_CHANCE, OF_MASTER)
+        self.without_search = AfterstateAgent(self._network, self._rules, seed, _FOR_A_CHANCE, correction)
 
     def _rank(self, turn: Turn, top: int) -> np.ndarray:
         game, priors = turn.root[0], np.full(ACTIONS, -np.inf)

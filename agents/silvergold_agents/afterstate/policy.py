@@ -13,6 +13,7 @@ from silvergold_agents.afterstate.layers import POINTS_SCALE
 from silvergold_agents.afterstate.network import ValueNetwork, last_layer_of, outcomes_of
 from silvergold_agents.moves.masks import masks_of
 from silvergold_agents.networks.bags import as_array
+from silvergold_agents.networks.built_in import BuiltInNetwork
 from silvergold_agents.networks.move_scores import MoveScores
 from silvergold_agents.outcomes import CHANCE, MARGIN
 from silvergold_env.engine.jit.simd_floats import WIDTH
@@ -24,7 +25,7 @@ _PER_POINT = 0.02  # the default reward
 _REWARDS = (1.0, 1.0, 0.0)  # at first: for the outcome, for the points to come at that rate, and for the margin
 
 
-class AfterstatePolicy(ValueNetwork):
+class AfterstatePolicy(ValueNetwork, BuiltInNetwork):
     """Scores the heuristic's best allowed moves by the positions that they lead to. It runs on the CPU.
 
     One network serves any number of players.
@@ -32,19 +33,15 @@ class AfterstatePolicy(ValueNetwork):
 
     prunable = True
 
-    def __init__(self, rules: RulesLike = "standard") -> None:
+    def __init__(self, rules: RulesLike = "standard", *, players: int = 2) -> None:
         super().__init__()
         self.rules = Rules.load(rules)
+        self.rules.check_players(players)
         self.preference = nn.Parameter(torch.zeros(WIDTH))
         self.rewards = nn.Parameter(torch.tensor(_REWARDS))
 
-    def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """(n, planes, 8, 8) and (n, 2049) -> logits (n, 2049), hugely negative where masked, and values (n,)."""
-        scores = self.score_moves(observations, masks)
-        return scores.all_logits(), scores.values()
-
     def score_moves(self, observations: Tensor | np.ndarray, masks: Tensor | np.ndarray | None = None) -> MoveScores:
-        """The same for the allowed moves alone. Without masks, the legal moves are allowed."""
+        """Without masks, the legal moves are allowed."""
         planes = as_array(observations)
         turns = shortlists(planes, masks_of(planes, self.rules) if masks is None else as_array(masks), self.rules)
         last_layer = last_layer_of(self, encode(turns.games, turns.actions, turns.first_move, self.rules))

@@ -7,7 +7,7 @@ covered, and most actions are illegal, so free cells and allowed moves are packe
 Shapes: n games, f free cells in all, m allowed moves in all.
 """
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -16,8 +16,10 @@ from torch.nn import functional
 
 from silvergold_agents.island import geometry
 from silvergold_agents.island.geometry import DIAMOND, EDGES, PLACEMENTS, RING, ROLES
+from silvergold_agents.island.kind import DEPTH, WIDTH, read_settings
 from silvergold_agents.island.tensor_inputs import read_masks, read_observations
-from silvergold_agents.networks.move_scores import FORBIDDEN
+from silvergold_agents.networks.built_in import BuiltInNetwork
+from silvergold_agents.networks.move_scores import FORBIDDEN, MoveScores
 from silvergold_agents.networks.packed import (
     Embedding,
     PackedLinear,
@@ -28,11 +30,11 @@ from silvergold_agents.networks.packed import (
     true_places,
     zero_first,
 )
+from silvergold_agents.networks.scoring import score_with_turn_values
 from silvergold_env.engine.bits import CELLS, SIDE
 from silvergold_env.engine.observation import v0
 from silvergold_env.engine.state import ACTIONS, MAX_COUNT, MAX_GOALS, MAX_SHAPES, SLOTS
 from silvergold_env.game.rules import Rules, RulesLike
-from silvergold_env.io import fields
 
 PLACES = CELLS + 1  # of a board: its cells, and one that stands for all beyond its edge
 GOALS = 1 + MAX_GOALS  # the first is that of the cells with no symbol
@@ -68,7 +70,7 @@ class PlaneEncoder(nn.Module):
     ring_classes: Tensor
     diamond_classes: Tensor
 
-    def __init__(self, width: int = 32) -> None:
+    def __init__(self, width: int = WIDTH) -> None:
         super().__init__()
         ring, diamond = geometry.pattern_classes(RING, 3), geometry.pattern_classes(DIAMOND, 2)
         constants = {"around": geometry.cells_around(DIAMOND), "ring_classes": ring, "diamond_classes": diamond}
@@ -159,7 +161,7 @@ class PlacementHead(nn.Module):
 
     footprints: Tensor
 
-    def __init__(self, rules: RulesLike = "standard", width: int = 32) -> None:
+    def __init__(self, rules: RulesLike = "standard", width: int = WIDTH) -> None:
         super().__init__()
         self.register_buffer("footprints", torch.tensor(geometry.footprints(Rules.load(rules))), persistent=False)
         self.roles, self.move = PackedLinear(width, ROLES * width, bias=False), PackedLinear(width, width)
@@ -199,7 +201,7 @@ class PlacementHead(nn.Module):
             return self.value(encoding.game.float())[:, 0]
 
 
-class IslandNetwork(nn.Module):
+class IslandNetwork(BuiltInNetwork):
     """`PlaneEncoder`, a trunk of `depth` blocks, and `PlacementHead`.
 
     Args:
@@ -211,16 +213,29 @@ class IslandNetwork(nn.Module):
 
     prunable = True  # a move's logit does not depend on which other moves are allowed
 
-    def __init__(self, players: int = 2, rules: RulesLike = "standard", width: int = 32, depth: int = 1) -> None:
+    def __init__(self, players: int = 2, rules: RulesLike = "standard", width: int = WIDTH, depth: int = DEPTH) -> None:
         super().__init__()
         self.rules = Rules.load(rules)
         self.players = self.rules.check_players(players)
-        width, depth = fields.whole_number(width, "width", 1, 1024), fields.whole_number(depth, "depth", 0, 64)
-        self.settings = {"width": width, "depth": depth}
+        self.settings = read_settings({"width": width, "depth": depth})
+        width, depth = self.settings["width"], self.settings["depth"]
         self.encoder = PlaneEncoder(width)
         self.trunk: nn.Module = nn.Sequential(*(Block(width) for _ in range(depth)))
         self.head = PlacementHead(self.rules, width)
 
-    def forward(self, observations: Tensor | np.ndarray, masks: Tensor | np.ndarray) -> tuple[Tensor, Tensor]:
+    def forward(self, observations: Tensor | np.ndarray, masks: Any) -> tuple[Tensor, Tensor]:  # type: ignore[override]
         """(n, planes, 8, 8) and (n, 2049) -> logits (n, 2049), hugely negative where masked, and values (n,)."""
         return self.head(self.trunk(self.encoder(observations)), masks)
+
+    def score_moves(self, observations: Tensor | np.ndarray, masks: Tensor | np.ndarray) -> MoveScores:
+        def score(planes: Tensor, allowed: Tensor, moves: Tensor) -> tuple[Tensor, Tensor]:
+            return self.head.score(self.trunk(self.encoder(planes)), moves)
+
+        return score_with_turn_values(self, observations, masks, score)
+
+    def turn_values(self, observations: Tensor | np.ndarray, masks: Tensor | np.ndarray) -> Tensor:
+        return self.head.value_of(self.trunk(self.encoder(observations)))
+
+    def can_skip_forward(self) -> bool:
+        """The trunk may be anyone's."""
+        return type(self).forward is IslandNetwork.forward and type(self.head).forward is PlacementHead.forward

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor, nn
 
+from silvergold_agents.kinds import KINDS
 from silvergold_agents.model_file import ModelFile
 from silvergold_agents.networks.loading import network_of, seats_seen
 from silvergold_agents.networks.move_scores import FORBIDDEN
-from silvergold_agents.networks.scoring import reads_features
+from silvergold_agents.networks.scoring import kinds_inside
 from silvergold_agents.references import users_code
 from silvergold_env.engine.observation.v0 import PLANES_PER_SEAT, PLANES_SHARED
 from silvergold_env.game.batch import GameBatch
@@ -47,10 +48,11 @@ def _quietly() -> Iterator[None]:
 
 def onnx_bytes(model: ModelFile, players: int, rules: Rules) -> bytes:
     """`observations` float32 (n, planes, 8, 8) and `masks` bool (n, 2049) -> `logits` (n, 2049) and `values` (n,)."""
-    network = network_of(model, players, rules) if model.kind in ("island", "own") else None
-    if network is None or reads_features(network):
+    network = network_of(model, players, rules) if KINDS[model.kind].in_torch_alone else None
+    if network is None or not all(kind.in_torch_alone for kind in kinds_inside(network)):
         raise ValueError(
-            f"{model.name} reads hand-made features, which are computed outside torch and cannot be exported. "
+            f"{model.name} reads hand-made features or other inputs that are computed outside torch, and cannot "
+            "be exported. "
             "An IslandNetwork can: export planes, or a run of silvergold train planes"
         )
     batch = GameBatch(3, players, rules, seed=0, threads=1)

@@ -1,7 +1,5 @@
 """Between a network in torch and its model file."""
 
-import dataclasses
-import inspect
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,46 +7,24 @@ import numpy as np
 import torch
 from torch import nn
 
-from silvergold_agents.afterstate.policy import AfterstatePolicy
-from silvergold_agents.frozen.placement_v0.network import PlacementNetwork
-from silvergold_agents.island.network import IslandNetwork
+from silvergold_agents.kinds import KINDS, OWN, kind_named, kind_of, kind_of_class
 from silvergold_agents.model_file import GameSpec, ModelFile
+from silvergold_agents.networks.built_in import BuiltInNetwork
 from silvergold_agents.networks.devices import find_device
 from silvergold_agents.networks.scoring import Logits
-from silvergold_agents.references import call_named, import_named
+from silvergold_agents.references import call_named
 from silvergold_env.game.rules import Rules
 from silvergold_env.io import fields
 
-_OURS: dict[str, type[nn.Module]] = {
-    "placement": PlacementNetwork,
-    "afterstate-policy": AfterstatePolicy,
-    "island": IslandNetwork,
-}
 
-
-def build_network(kind: str, settings: Mapping[str, Any], players: int, rules: Rules) -> nn.Module:
-    """A fresh network. `kind` is one of ours, or the user's own as `module:Class`."""
-    if kind == "placement":
-        return PlacementNetwork(rules, **settings)
-    if kind == "afterstate-policy":
-        if settings:
-            raise ValueError(
-                f"the afterstate policy has no settings, so leave out {fields.quote(next(iter(settings)))}"
-            )
-        return AfterstatePolicy(rules)
-    if kind == "island":
-        return IslandNetwork(players, rules, **fields.keyed(settings, "settings", _setting_names(IslandNetwork)))
-    own = import_named(kind)
-    is_placement = isinstance(own, type) and issubclass(own, PlacementNetwork)
-    seats = {} if is_placement and "players" not in inspect.signature(own).parameters else {"players": players}
-    network = call_named(kind, **{**settings, **seats, "rules": rules})
+def build_network(name: str, settings: Mapping[str, Any], players: int, rules: Rules) -> nn.Module:
+    """A fresh network. `name` is one of our kinds, or the user's own as `module:Class`."""
+    kind = kind_named(name)
+    arguments = kind.read_settings(settings) | {"players": players, "rules": rules}
+    network = kind.network(**arguments) if kind.network else call_named(name, **arguments)
     if not isinstance(network, nn.Module):
-        raise ValueError(f"{kind} must return a torch.nn.Module, not {type(network).__name__}")
+        raise ValueError(f"{name} must return a torch.nn.Module, not {type(network).__name__}")
     return network
-
-
-def _setting_names(kind: type) -> list[str]:
-    return [name for name in inspect.signature(kind).parameters if name not in ("players", "rules")]
 
 
 def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
@@ -67,13 +43,19 @@ def set_weights(network: nn.Module, weights: Mapping[str, np.ndarray]) -> None:
 
 
 def settings_of(network: nn.Module) -> dict[str, Any]:
-    """What builds one of our networks again, or a subclass that takes the same settings."""
-    if not isinstance(network, PlacementNetwork | IslandNetwork):
+    """What builds one of our networks again, or a subclass of one."""
+    if not isinstance(network, BuiltInNetwork):
         return {}
-    settings = dataclasses.asdict(network.settings) if isinstance(network, PlacementNetwork) else network.settings
-    parameters = inspect.signature(type(network)).parameters
-    takes_all = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
-    return {key: value for key, value in settings.items() if takes_all or key in parameters}
+    held: Any = getattr(network, "settings", {})
+    settings = dict(held) if isinstance(held, Mapping) else vars(held).copy()
+    if not kind_of(network).is_own:
+        return settings
+    by_position, keywords = network.built_with
+    given = {key: value for key, value in keywords.items() if key not in ("players", "rules")}
+    if by_position > 2:  # beyond the players and the rules, so they can be told only by what they changed
+        defaults = next(kind for kind in map(kind_of_class, type(network).__mro__) if kind.network).read_settings({})
+        return {key: value for key, value in settings.items() if value != defaults.get(key)} | given
+    return given
 
 
 def model_file(
@@ -83,26 +65,25 @@ def model_file(
     settings: Mapping[str, Any] | None = None,
 ) -> ModelFile:
     """`reference` and `settings` are how the user named and built a network of their own."""
-    kind = next((kind for kind, ours in _OURS.items() if type(network) is ours), None)
-    if kind is not None and reference is None:
-        return ModelFile(kind, weights_of(network), settings_of(network), trained_for)
+    if not (kind := kind_of(network)).is_own and reference is None:
+        return ModelFile(kind.name, weights_of(network), settings_of(network), trained_for)
     header = {
         "network": reference or f"{type(network).__module__}:{type(network).__qualname__}",
         "settings": settings_of(network) if settings is None else dict(settings),
     }
-    return ModelFile("own", weights_of(network), header, trained_for)
+    return ModelFile(OWN.name, weights_of(network), header, trained_for)
 
 
 def seats_seen(model: ModelFile, players: int) -> int:
     """A user's network that was trained on games of several sizes has always seen as many seats as the largest has."""
     sizes = {size for size, _ in model.trained_for}
-    return max(players, *sizes) if model.kind == "own" and len(sizes) > 1 else players
+    return max(players, *sizes) if KINDS[model.kind].is_own and len(sizes) > 1 else players
 
 
 def network_of(model: ModelFile, players: int, rules: Rules) -> nn.Module:
     """A model's network with its weights, on the CPU. Torch's generator is left as it was."""
     kind, settings = model.kind, model.settings
-    if kind == "own":
+    if KINDS[kind].is_own:
         kind, settings = model.network or "", fields.mapping(settings.get("settings", {}), "settings")
     with torch.random.fork_rng(devices=[]):
         network = build_network(kind, settings, seats_seen(model, players), rules)

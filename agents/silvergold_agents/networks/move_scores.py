@@ -40,9 +40,12 @@ class MoveScores(NamedTuple):
 
     def argmax(self, amounts: Tensor) -> Tensor:
         """In each game, the place of the first move with the largest amount."""
-        places = torch.arange(len(amounts), device=amounts.device)
-        places = places.masked_fill(amounts < self.max_by_game(amounts)[self.games], len(amounts))
-        return places.new_zeros(self.size).scatter_reduce(0, self.games, places, "amin", include_self=False)
+        # Counted within each game, so that float32 holds them exactly: MPS has no `amin` of integers in torch 2.10.
+        first = torch.as_tensor(self.first_move[:-1], device=amounts.device)
+        places = (torch.arange(len(amounts), device=amounts.device) - first[self.games]).float()
+        places = places.masked_fill(amounts < self.max_by_game(amounts)[self.games], ACTIONS)
+        least = places.new_zeros(self.size).scatter_reduce(0, self.games, places, "amin", include_self=False)
+        return first + least.long()
 
     def best(self, amounts: Tensor) -> np.ndarray:
         """`argmax` as an array."""

@@ -8,10 +8,9 @@ from silvergold_agents.interface import likeliest
 from silvergold_agents.outcomes import OUTCOMES, add_outcome
 from silvergold_agents.search.determinization import determinize_all
 from silvergold_agents.search.lookahead import LookaheadAgent, Turn
+from silvergold_agents.search.network_rollouts import roll_out
 from silvergold_env.engine.jit.compiler import kernel, widened
 from silvergold_env.engine.state import GAME
-from silvergold_env.game.batch import GameBatch
-from silvergold_env.game.game import Game
 from silvergold_env.game.rules import RulesLike
 
 _GAMES_AT_ONCE = 256  # a first move has hundreds of placements, so memory would grow fast
@@ -57,13 +56,8 @@ class PolicyAgent(LookaheadAgent):
     def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
         deals = np.zeros(last - first, GAME)
         determinize_all(turn.root, turn.seed, first, deals)
-        games = [Game._of(deals[index : index + 1], self._rules, None) for index in range(len(deals))]
-        batch = GameBatch.from_games(games * len(actions), threads=1)
-        chosen, playing = np.repeat(actions, len(deals)), np.ones(len(batch), bool)
-        while playing.any():
-            batch.step(chosen, playing)
-            playing &= ~batch.done
-            chosen[playing] = self.act(batch.observations[playing], batch.masks[playing])
-        outcomes = np.zeros((len(batch), OUTCOMES))
-        _add_outcomes(batch._finished, outcomes)
-        return outcomes.reshape(len(actions), len(deals), OUTCOMES).sum(axis=1)
+        games, outcomes = np.tile(deals, len(actions)), np.zeros((len(actions), len(deals), OUTCOMES))
+        for _ in roll_out(games, actions.repeat(len(deals)), self._rules, self.act, common_random_numbers=False):
+            pass
+        _add_outcomes(games, outcomes.reshape(-1, OUTCOMES))
+        return outcomes.sum(axis=1)

@@ -1,31 +1,45 @@
 """Asking any network, ours or a user's, for its policy."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from silvergold_agents.afterstate.policy import AfterstatePolicy
-from silvergold_agents.frozen.placement_v0.network import PlacementNetwork
 from silvergold_agents.interface import refuse_empty_masks
-from silvergold_agents.island.network import IslandNetwork, PlacementHead
+from silvergold_agents.kinds import Kind, kind_of, kind_of_class
+from silvergold_agents.networks.built_in import BuiltInNetwork
 from silvergold_agents.networks.move_scores import MoveScores
 from silvergold_agents.networks.packed import pick, true_places
 from silvergold_agents.references import users_code
 from silvergold_env.engine.observation.v0 import PLANES_PER_SEAT, PLANES_SHARED
 from silvergold_env.engine.state import ACTIONS
 
-ON_FEATURES = PlacementNetwork, AfterstatePolicy
-_SCORE_MOVES = [kind.forward for kind in ON_FEATURES]  # which only spread out what `score_moves` gives
-
 
 def score_moves(network: nn.Module, observations: Tensor | np.ndarray, masks: Tensor | np.ndarray) -> MoveScores:
     """The allowed moves' logits and values, in float32 whatever the network computes in."""
-    if isinstance(network, ON_FEATURES) and type(network).forward in _SCORE_MOVES:
-        with users_code():
+
+    def score(planes: Tensor, allowed: Tensor, moves: Tensor) -> tuple[Tensor, Tensor]:
+        logits, values = _checked(network(planes.float(), allowed), allowed, network)
+        return pick(logits, moves), values
+
+    with users_code():
+        if isinstance(network, BuiltInNetwork) and network.can_skip_forward():
             return network.score_moves(observations, masks)
+        return score_with_turn_values(network, observations, masks, score)
+
+
+def score_with_turn_values(
+    network: nn.Module,
+    observations: Tensor | np.ndarray,
+    masks: Tensor | np.ndarray,
+    score: Callable[[Tensor, Tensor, Tensor], tuple[Tensor, Tensor]],
+) -> MoveScores:
+    """For a network with no Q head: every move gets its turn's value.
+
+    `score(planes, allowed, moves)` gives the logits of the moves `game * 2049 + action`, and the games' values.
+    """
     device = next(network.parameters()).device
     planes, allowed = torch.as_tensor(observations).to(device), torch.as_tensor(masks).to(device).bool()
     # NumPy finds them five times as fast as torch does on a CPU.
@@ -33,13 +47,7 @@ def score_moves(network: nn.Module, observations: Tensor | np.ndarray, masks: Te
     games = moves // ACTIONS
     first_move = torch.searchsorted(games, torch.arange(len(planes) + 1, device=device)).cpu().numpy()
     refuse_empty_masks(np.diff(first_move))
-    with users_code():
-        if isinstance(network, IslandNetwork) and _is_unchanged(network):
-            logits, values = network.head.score(network.trunk(network.encoder(planes)), moves)
-        else:
-            all_logits, values = _checked(network(planes.float(), allowed), allowed, network)
-            logits = pick(all_logits, moves)
-    # Its critic knows turns and not moves, so every move gets its turn's value.
+    logits, values = score(planes, allowed, moves)
     return MoveScores(
         games, moves - games * ACTIONS, logits.float(), first_move, lambda some: values.float()[games[some]]
     )
@@ -47,17 +55,17 @@ def score_moves(network: nn.Module, observations: Tensor | np.ndarray, masks: Te
 
 def reads_features(network: nn.Module) -> bool:
     """Whether some part of it works on hand-made features."""
-    return any(isinstance(part, ON_FEATURES) for part in network.modules())
+    return any(kind.reads_features for kind in kinds_inside(network))
+
+
+def kinds_inside(network: nn.Module) -> set[Kind]:
+    """Of all its parts, and of the classes that they build on."""
+    return {kind_of_class(base) for part in network.modules() for base in type(part).__mro__}
 
 
 def is_prunable(network: nn.Module) -> bool:
-    """Whether a move's logit does not depend on which other moves are allowed."""
-    return bool(getattr(network, "prunable", type(network) is PlacementNetwork))
-
-
-def _is_unchanged(network: IslandNetwork) -> bool:
-    """Whether `forward` is still the head's scores spread over all actions. The trunk may be anyone's."""
-    return type(network).forward is IslandNetwork.forward and type(network.head).forward is PlacementHead.forward
+    """Whether a move's logit does not depend on which other moves are allowed. A user's network may say so."""
+    return bool(getattr(network, "prunable", kind_of(network).prunable))
 
 
 def _checked(result: object, masks: Tensor, network: nn.Module) -> tuple[Tensor, Tensor]:
@@ -91,9 +99,9 @@ class Logits:
 
     def values(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         planes = with_empty_seats(observations, self._players)
-        with self._playing() as network:
-            if isinstance(network, IslandNetwork) and _is_unchanged(network):  # its value needs no move scored
-                values = network.head.value_of(network.trunk(network.encoder(planes)))
+        with self._playing() as network, users_code():
+            if isinstance(network, BuiltInNetwork) and network.can_skip_forward():
+                values = network.turn_values(planes, masks)
             else:
                 values = score_moves(network, planes, masks).values()
         return values.float().cpu().numpy()

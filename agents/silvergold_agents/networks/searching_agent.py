@@ -7,33 +7,26 @@ import numpy as np
 from silvergold_agents.interface import likeliest
 from silvergold_agents.model_file import Objective
 from silvergold_agents.networks.policy_agent import PolicyAgent
-from silvergold_agents.search.gumbel import SearchResult, gumbel_search, halving_rounds
+from silvergold_agents.search.gumbel import GumbelSearch, SearchResult
 from silvergold_agents.search.lookahead import LookaheadAgent, Turn
 from silvergold_agents.search.network_rollouts import NetworkRollouts, PolicyAndValue
 from silvergold_env.engine.state import GAME
 from silvergold_env.game.rules import RulesLike
 
 _TURNS_AT_ONCE = 64
+_DEPTH = 2
 
 
 class SearchingAgent(LookaheadAgent):
-    """Gumbel search with no noise, among the network's `considered` likeliest moves."""
+    """Gumbel search with no noise, and so among the network's likeliest moves."""
 
     def __init__(
-        self,
-        network: PolicyAndValue,
-        objective: Objective,
-        rules: RulesLike,
-        seed: int | None,
-        simulations: int,
-        considered: int = 8,
-        depth: int = 2,
-        value_scale: float = 1.0,
+        self, network: PolicyAndValue, objective: Objective, rules: RulesLike, seed: int | None, search: GumbelSearch
     ) -> None:
         self._policy = PolicyAgent(network, rules, seed)
         super().__init__(rules, seed, self._policy._deals_for_a_chance)
-        self._network, self._rollouts = network, NetworkRollouts(network, self._rules, objective, depth)
-        self._rounds, self._value_scale = halving_rounds(considered, simulations), value_scale
+        self._network, self._rollouts = network, NetworkRollouts(network, self._rules, objective, _DEPTH)
+        self._gumbel_search = search
 
     def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         observations, masks = self._read_turns(observations, masks)
@@ -49,7 +42,7 @@ class SearchingAgent(LookaheadAgent):
         logits, values = self._network(*asked), self._network.values(*asked)
         likeliest(logits)  # which refuses NaN
         simulate = functools.partial(self._rollouts, np.concatenate(roots, dtype=GAME), np.array(seeds))
-        return gumbel_search(logits, values, simulate, 0.0, self._rounds, self._value_scale)
+        return self._gumbel_search(logits, values, simulate)
 
     def _rank(self, turn: Turn, top: int) -> np.ndarray:
         found = self._search([turn])

@@ -4,13 +4,14 @@ import functools
 
 import numpy as np
 
-from silvergold_agents.moves.heuristic_v0 import evaluate_moves, weights_in
+from silvergold_agents.moves.heuristic_v0 import evaluate_moves, heuristic_move, weights_in
 from silvergold_agents.moves.move_list import workspace
 from silvergold_agents.outcomes import OUTCOMES
 from silvergold_agents.search.lookahead import LookaheadAgent, Turn
-from silvergold_agents.search.rollouts import roll_out_with_heuristic
-from silvergold_agents.search.sequential_halving import sequential_halving
-from silvergold_env.engine.jit.compiler import kernel
+from silvergold_agents.search.rollouts import rollouts_by
+from silvergold_agents.search.sequential_halving import best_first
+from silvergold_env.engine.jit.compiler import kernel, routine, widened
+from silvergold_env.engine.state import MAX_CARDS, Record
 from silvergold_env.game.lookup_tables import card_table
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.io import fields
@@ -22,6 +23,27 @@ _PLAYOUTS_FOR_A_CHANCE = 512
 @kernel
 def _evaluate(root: np.ndarray, cards: np.ndarray, weights: np.ndarray, moves: np.ndarray) -> None:
     evaluate_moves(root[0], cards[0], weights, moves[0])
+
+
+@routine
+def _choose(game: Record, cards: Record, weights: np.ndarray, work: tuple, estimate: np.ndarray, is_last: bool) -> int:
+    return heuristic_move(game, cards, weights, work[1][0])
+
+
+_roll_out_each = rollouts_by(_choose)
+
+
+@kernel
+def _play_out_each(
+    root: np.ndarray,
+    cards: np.ndarray,
+    weights: np.ndarray,
+    actions: np.ndarray,
+    deals: tuple,
+    work: tuple,
+    outcomes: np.ndarray,
+) -> None:
+    _roll_out_each(root, cards[0], weights, actions, deals, widened(MAX_CARDS), work, outcomes)
 
 
 def heuristic_values(turn: Turn, rules: Rules) -> np.ndarray:
@@ -48,14 +70,10 @@ class SearchAgent(LookaheadAgent):
     def _rank(self, turn: Turn, top: int) -> np.ndarray:
         shortlist = turn.shortlist(heuristic_values(turn, self._rules), max(self._candidates, top))
         searched = shortlist[: self._candidates]
-        searched[:] = sequential_halving(
-            functools.partial(self._simulate, turn), searched, self._playouts, _MARGIN_WEIGHT
-        )
+        searched[:] = best_first(functools.partial(self._simulate, turn), searched, self._playouts, _MARGIN_WEIGHT)
         return shortlist[:top]
 
     def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
-        totals, cards = np.zeros((len(actions), OUTCOMES)), card_table(self._rules)
-        roll_out_with_heuristic(
-            turn.root, cards, weights_in(turn.root), actions, (turn.seed, first, last), workspace(), totals
-        )
-        return totals
+        outcomes, cards = np.zeros((len(actions), last - first, OUTCOMES)), card_table(self._rules)
+        _play_out_each(turn.root, cards, weights_in(turn.root), actions, (turn.seed, first), workspace(), outcomes)
+        return outcomes.sum(axis=1)

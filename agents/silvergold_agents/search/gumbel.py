@@ -6,12 +6,16 @@ root. Cards are drawn after every move, so that a simulation hardly ever meets a
 Shapes: n positions, k moves considered in each.
 """
 
+import dataclasses
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from silvergold_agents.search.sequential_halving import Rounds, halving_rounds, sequential_halving
+
 VISITS_OFFSET = 50  # the paper's c_visit
+_LEAST_SPREAD = 1e-8
 
 # (positions, actions, deals) -> the return of each simulation. A deal's number fixes its hidden cards.
 Simulate = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
@@ -24,66 +28,75 @@ class SearchResult(NamedTuple):
     simulations: int
 
 
-def halving_rounds(considered: int, simulations: int) -> list[tuple[int, int]]:
-    """For each round of sequential halving: how many moves are still in the race, and the deals that each gets."""
-    racing, left, rounds = min(considered, simulations), simulations, []
-    halvings = (racing - 1).bit_length()
-    while 2 <= racing <= left:
-        deals = left // 2 if racing == 2 else max(simulations // (halvings * racing), 1)
-        rounds.append((racing, deals := min(deals, left // racing)))
-        racing, left = max(racing // 2, 2), left - racing * deals
-    return rounds
+@dataclasses.dataclass(frozen=True)
+class GumbelSearch:
+    """Spends `simulations` on up to `considered` moves of each position.
 
-
-def gumbel_search(
-    logits: np.ndarray,
-    values: np.ndarray,
-    simulate: Simulate,
-    noise: np.ndarray | float,
-    rounds: list[tuple[int, int]],
-    value_scale: float,
-) -> SearchResult:
-    """Search each position, given the network's logits, which are minus infinity where forbidden, and its values.
-
-    With standard Gumbel `noise`, the moves considered are a sample without replacement from the policy. With 0 they
-    are its likeliest.
+    Q-values are normalised to the range from 0 to 1, as in the paper and in mctx, so their units do not matter.
+    Version 0 takes them as they are, and leaves unspent what it had planned for moves that a position lacks. Stored
+    runs and the shipped models search by it.
     """
-    games, noisy = np.arange(len(logits))[:, None], logits + noise
-    actions = np.argpartition(-noisy, rounds[0][0] - 1, axis=1)[:, : rounds[0][0]]
-    actions = np.take_along_axis(actions, np.argsort(-noisy[games, actions], axis=1, kind="stable"), axis=1)
-    is_tried = np.isfinite(logits[games, actions])
-    is_tried &= is_tried[:, 1:2]  # a forced move needs no search
-    q_values, visits, dealt = np.zeros(actions.shape), np.zeros(actions.shape), 0
 
-    for racing, deals in rounds:  # the columns stay sorted, best first
-        rows, columns = is_tried[:, :racing].nonzero()
-        numbers = np.tile(np.arange(dealt, dealt + deals), len(rows))
-        returns = simulate(rows.repeat(deals), actions[rows, columns].repeat(deals), numbers).reshape(-1, deals)
-        change = np.zeros(actions.shape)
-        change[rows, columns] = (returns.mean(axis=1) - q_values[rows, columns]) * deals / (dealt + deals)
-        # The moves that are out did not meet these deals, so they get the luck that the others had in common.
-        change[:, racing:] = change.sum(axis=1, keepdims=True) / is_tried[:, :racing].sum(axis=1, keepdims=True).clip(1)
-        q_values += change
-        visits[rows, columns] = dealt = dealt + deals
+    considered: int
+    simulations: int
+    value_scale: float = 0.1  # the paper's c_scale, at mctx's default
+    version: int = 1
 
-        scale = (VISITS_OFFSET + dealt) * value_scale
-        order = np.argsort(-(noisy[games, actions] + scale * q_values)[:, :racing], axis=1, kind="stable")
-        for columns_of in (actions, q_values, visits, is_tried):
-            columns_of[:, :racing] = columns_of[games, order]
+    def _rounds(self, legal: int) -> Rounds:
+        if self.version > 0 or legal < 2:  # a forced move needs no search
+            return halving_rounds(min(self.considered, legal), self.simulations)
+        return [(min(racing, legal), deals) for racing, deals in halving_rounds(self.considered, self.simulations)]
 
-    mixed = _mixed_values(values, logits[games, actions], q_values, visits)
-    advantages = np.where(is_tried, q_values - mixed[:, None], 0)
-    improved = logits.copy()
-    improved[games, actions] += scale * advantages
-    policy = _softmax(improved)
-    gains = (policy[games, actions] * advantages).sum(axis=1)
-    return SearchResult(actions[:, 0], policy, mixed + gains, int(visits.sum()))
+    def _scales(self, q_values: np.ndarray, visits: np.ndarray, mixed: np.ndarray) -> np.ndarray:
+        """(n, 1): what a Q-value is multiplied by before it is added to a logit."""
+        scales = (VISITS_OFFSET + visits.max(axis=1, keepdims=True)) * self.value_scale
+        completed = np.hstack([np.where(visits > 0, q_values, mixed), mixed])
+        return scales / np.ptp(completed, axis=1, keepdims=True).clip(_LEAST_SPREAD) if self.version > 0 else scales
+
+    def __call__(
+        self, logits: np.ndarray, values: np.ndarray, simulate: Simulate, noise: np.ndarray | float = 0.0
+    ) -> SearchResult:
+        """Search each position, given the network's logits, which are minus infinity where forbidden, and its values.
+
+        With standard Gumbel `noise`, the moves considered are a sample without replacement from the policy. With 0 they
+        are its likeliest.
+        """
+        games, noisy = np.arange(len(logits))[:, None], logits + noise
+        width = min(self.considered, self.simulations, logits.shape[1])
+        actions = np.argpartition(-noisy, width - 1, axis=1)[:, :width]
+        actions = np.take_along_axis(actions, np.argsort(-noisy[games, actions], axis=1, kind="stable"), axis=1)
+        priors, (q_values, visits) = logits[games, actions], np.zeros((2, *actions.shape))
+
+        def run_round(rows: np.ndarray, places: np.ndarray, dealt: np.ndarray, deals: np.ndarray) -> np.ndarray:
+            counts = deals[rows]
+            starts = counts.cumsum() - counts
+            numbers = np.arange(counts.sum()) + (dealt[rows] - starts).repeat(counts)
+            returns = simulate(rows.repeat(counts), actions[rows, places].repeat(counts), numbers)
+            visits[rows, places] += counts
+            changes = (np.add.reduceat(returns, starts) - counts * q_values[rows, places]) / visits[rows, places]
+            # The moves that are out did not meet these deals, so they get the luck that the others had in common.
+            luck = np.bincount(rows, changes, len(logits)) / np.bincount(rows, None, len(logits)).clip(1)
+            raced = q_values[rows, places] + changes
+            q_values[:] += luck[:, None]
+            q_values[rows, places] = raced
+            scales = self._scales(q_values, visits, _mixed_values(values, priors, q_values, visits))
+            return noisy[games, actions] + scales * q_values
+
+        rounds = list(map(self._rounds, np.isfinite(priors).sum(axis=1).tolist()))
+        best = sequential_halving(rounds, width, run_round)[:, :1]
+        mixed = _mixed_values(values, priors, q_values, visits)
+        advantages = np.where(visits > 0, q_values - mixed, 0)
+        improved = logits.copy()
+        improved[games, actions] += self._scales(q_values, visits, mixed) * advantages
+        policy = _softmax(improved)
+        gains = (policy[games, actions] * advantages).sum(axis=1)
+        return SearchResult(actions[games, best][:, 0], policy, mixed[:, 0] + gains, int(visits.sum()))
 
 
 def _mixed_values(values: np.ndarray, logits: np.ndarray, q_values: np.ndarray, visits: np.ndarray) -> np.ndarray:
-    """What stands in for the Q-value of a move that was not tried: the paper's appendix D."""
+    """(n, 1): what stands in for the Q-value of a move that was not tried, by the paper's appendix D."""
     total = visits.sum(axis=1)
-    return (values + total * (_softmax(logits) * q_values).sum(axis=1)) / (1 + total)
+    return ((values + total * (_softmax(logits) * q_values).sum(axis=1)) / (1 + total))[:, None]
 
 
 def _softmax(logits: np.ndarray) -> np.ndarray:

@@ -98,15 +98,9 @@ class LookaheadAgent(abc.ABC):
 
     def analyse(self, observation: np.ndarray, mask: np.ndarray, top: int = 3) -> list[Advice]:
         """The best moves that the mask allows, best first. To evaluate one move, allow only that one."""
-        from scipy.optimize import isotonic_regression
-
         observations, masks = self._read_turns(np.asarray(observation)[None], np.asarray(mask)[None])
         turn = self._read(observations[0], masks[0])
         actions = self._rank(turn, fields.whole_number(top, "top", 1))
         # The deals that chose a move would flatter it, so its chance comes from others.
         means = self._simulate(turn, actions, -self._deals_for_a_chance, 0) / self._deals_for_a_chance
-        # Where those put two moves in the other order, they cannot be told apart, and share their mean.
-        chances = isotonic_regression(means[:, CHANCE], increasing=False).x
-        return [
-            Advice(*advice) for advice in zip(actions.tolist(), chances.tolist(), means[:, SCORE].tolist(), strict=True)
-        ]
+        return list(map(Advice, actions.tolist(), means[:, CHANCE].tolist(), means[:, SCORE].tolist()))

@@ -1,7 +1,9 @@
 """Truncated rollouts in determinized games, with a network in every seat and its value at the end."""
 
 import dataclasses
-from typing import Protocol
+import itertools
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -13,8 +15,8 @@ from silvergold_env.engine.jit.compiler import kernel, widened
 from silvergold_env.engine.kernels.many_games import show_mover
 from silvergold_env.engine.observation.versions import OBSERVATION_SHAPES
 from silvergold_env.engine.rewards import outcome
-from silvergold_env.engine.state import ACTIONS, GAME
-from silvergold_env.engine.turn import is_over
+from silvergold_env.engine.state import ACTIONS, GAME, STRIKE
+from silvergold_env.engine.turn import is_over, play
 from silvergold_env.game.lookup_tables import card_table
 from silvergold_env.game.rules import Rules
 
@@ -36,19 +38,56 @@ def _deal(roots: np.ndarray, seeds: np.ndarray, rows: np.ndarray, deals: np.ndar
 
 
 @kernel
-def _play(games: np.ndarray, cards: np.ndarray, rows: np.ndarray, actions: np.ndarray, results: tuple) -> None:
+def _play(
+    games: np.ndarray, cards: np.ndarray, rows: np.ndarray, actions: np.ndarray, common: bool, results: tuple
+) -> None:
     """Make a move in some games. Write seat 0's points and outcome, and the next mover's seat, planes and mask."""
     points, outcomes, movers, planes, masks = results
     for index in range(len(rows)):
         game = games[rows[index]]
         before = game.seats[0].score
-        play_with_common_random_numbers(game, cards[0], actions[index])
+        if common:
+            play_with_common_random_numbers(game, cards[0], actions[index])
+        else:
+            play(game, cards[0], actions[index])
         points[index] = game.seats[0].score - before
         if is_over(game):
             outcomes[index], movers[index] = outcome(game, widened(0)), -1
         else:
             outcomes[index], movers[index] = 0, game.to_move
             show_mover(game, cards[0], planes[index], masks[index])
+
+
+class Move(NamedTuple):
+    """One move in each game that was still on."""
+
+    rows: np.ndarray
+    points: np.ndarray  # that seat 0 got by it
+    outcomes: np.ndarray  # seat 0's, or 0 if the game goes on
+    goes_on: np.ndarray
+    planes: np.ndarray  # of the next mover, in the games that go on
+    masks: np.ndarray
+
+
+def roll_out(
+    games: np.ndarray,
+    actions: np.ndarray,
+    rules: Rules,
+    act: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    common_random_numbers: bool,
+) -> Iterator[Move]:
+    """Play the games on in place, first by `actions` and then by `act`, for as long as moves are asked for."""
+    planes = np.empty((len(games), *OBSERVATION_SHAPES[rules.version][int(games["players"][0])]), np.int8)
+    masks, rows = np.empty((len(games), ACTIONS), np.int8), np.arange(len(games))
+    while len(rows):
+        (points, outcomes), movers = np.empty((2, len(rows))), np.empty(len(rows), np.int64)
+        _play(games, card_table(rules), rows, actions, common_random_numbers, (points, outcomes, movers, planes, masks))
+        going_on = np.flatnonzero(movers >= 0)
+        yield (move := Move(rows, points, outcomes, movers >= 0, planes[going_on], masks[going_on]))
+        # Late in a game most turns are forced strikes, and the network is not asked about those.
+        rows, actions = rows[going_on], move.masks.view(bool).argmax(axis=1)
+        if len(free := np.flatnonzero(actions != STRIKE)):
+            actions[free] = act(move.planes[free], move.masks[free])
 
 
 @dataclasses.dataclass(frozen=True)
@@ -75,25 +114,13 @@ class NetworkRollouts:
 
     def _roll_out(self, games: np.ndarray, actions: np.ndarray) -> np.ndarray:
         players, (per_point, per_outcome, gamma) = int(games["players"][0]), self.objective
-        planes = np.empty((len(games), *OBSERVATION_SHAPES[self.rules.version][players]), np.int8)
-        masks, movers = np.empty((len(games), ACTIONS), np.int8), np.empty(len(games), np.int64)
-        (points, outcomes, returns), rows = np.zeros((3, len(games))), np.arange(len(games))
-        moves = self.depth * players  # the seats always take turns, so all the games reach seat 0 together
-        for move in range(moves):
-            _play(games, card_table(self.rules), rows, actions, (points, outcomes, movers, planes, masks))
-            returns[rows] += gamma ** (move // players) * (per_point * points + per_outcome * outcomes)[: len(rows)]
-            going_on = np.flatnonzero(movers[: len(rows)] >= 0)
-            if not len(rows := rows[going_on]):
-                return returns
-            if move + 1 < moves:
-                actions = self._choose(planes, masks, going_on)
-        returns[rows] += gamma**self.depth * self.network.values(planes[going_on], masks[going_on])
+        returns, moves = np.zeros(len(games)), roll_out(games, actions, self.rules, self._act, True)
+        # The seats always take turns, so all the games reach seat 0 together.
+        for number, move in enumerate(itertools.islice(moves, self.depth * players)):
+            returns[move.rows] += gamma ** (number // players) * (per_point * move.points + per_outcome * move.outcomes)
+        if move.goes_on.any():
+            returns[move.rows[move.goes_on]] += gamma**self.depth * self.network.values(move.planes, move.masks)
         return returns
 
-    def _choose(self, planes: np.ndarray, masks: np.ndarray, places: np.ndarray) -> np.ndarray:
-        """Late in a game most turns are forced strikes, and the network is not asked about those."""
-        allowed = masks[places].view(bool)
-        actions = allowed.argmax(axis=1)
-        if len(free := np.flatnonzero(actions != ACTIONS - 1)):
-            actions[free] = likeliest(self.network(planes[places[free]], allowed[free]))
-        return actions
+    def _act(self, planes: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        return likeliest(self.network(planes, masks))

@@ -8,7 +8,7 @@ import pytest
 import silvergold_env as sg
 from contestants import DiesOnce
 from silvergold_agents.arena import AgentError, cluster, play_match
-from silvergold_agents.frozen.placement_v0.network import PlacementNetwork
+from silvergold_agents.network import PlacementNetwork
 from silvergold_agents.networks.loading import model_file
 from silvergold_agents.references import users_traceback
 

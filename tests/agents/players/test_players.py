@@ -127,13 +127,23 @@ def test_search_gives_the_same_advice_whatever_the_hidden_cards_are(name):
 
 
 @pytest.mark.parametrize("name", ANALYSTS)
-def test_analysis_begins_with_the_agents_own_move_and_its_chances_fall(name):
+def test_analysis_begins_with_the_agents_own_move_and_gives_distinct_moves(name):
     agent, game = silvergold_agents.load(name), after(6)
     advice = agent.analyse(*turn(game), top=4)
     chances = [each.chance for each in advice]
     assert advice[0].action == move_of(agent, game)
     assert len({each.action for each in advice} & set(game.legal_actions())) == 4
-    assert chances == sorted(chances, reverse=True) and 0 <= chances[-1] <= chances[0] <= 1
+    assert 0 <= min(chances) <= max(chances) <= 1
+
+
+@pytest.mark.parametrize("name", ["ppo-v0", "ppo-v1"])
+def test_each_move_gets_its_own_chance_in_whichever_order_they_come(name):
+    agent, (observation, mask) = silvergold_agents.load(name), turn(after(14))
+    advice = agent.analyse(observation, mask, top=5)
+    alone = [agent.analyse(observation, np.arange(sg.ACTIONS) == each.action)[0] for each in advice]
+    assert advice == alone and [each.chance for each in advice] != sorted(
+        (each.chance for each in advice), reverse=True
+    )
 
 
 @pytest.mark.parametrize("name", ANALYSTS)

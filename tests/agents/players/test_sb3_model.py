@@ -120,3 +120,9 @@ def test_what_cannot_be_an_agent_is_refused_with_the_cause():
 def test_a_wrong_name_of_a_zip_is_explained(name, players, cause):
     with pytest.raises(ValueError, match=cause):
         silvergold_agents.load(name, players)
+
+
+def test_a_frame_stack_is_refused_with_its_shape():
+    stacked = gymnasium.wrappers.FrameStackObservation(gymnasium.make("SilverGold-v0"), 2)
+    with pytest.raises(ValueError, match=r"are a Box of shape \(2, \d+, 8, 8\), and not"):
+        from_sb3(MaskablePPO("MlpPolicy", stacked, **SMALL, **SHORT))

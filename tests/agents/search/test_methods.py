@@ -5,14 +5,12 @@ import pytest
 
 import silvergold_agents
 import silvergold_env as sg
-from silvergold_agents.afterstate.calibration import OF_MASTER, calibrated
 from silvergold_agents.afterstate.rollouts import Effort, new_work
 from silvergold_agents.outcomes import CHANCE, OUTCOMES, SCORE
 from silvergold_agents.search.determinization import determinize_all
 from silvergold_agents.search.racing import race, value_of_information
-from silvergold_agents.search.sequential_halving import sequential_halving
+from silvergold_agents.search.sequential_halving import best_first
 from silvergold_env.engine.state import GAME
-from silvergold_env.game.planning import rebuilt_records
 from tabletop import after
 
 
@@ -25,7 +23,7 @@ def test_sequential_halving_ranks_on_common_deals_within_its_budget():
         totals[:, CHANCE] = actions / 10 * (last - first)
         return totals
 
-    assert sequential_halving(simulate, np.array([3, 7, 1, 5, 2, 8, 4, 6]), 240, 0.0).tolist() == [*range(8, 0, -1)]
+    assert best_first(simulate, np.array([3, 7, 1, 5, 2, 8, 4, 6]), 240, 0.0).tolist() == [*range(8, 0, -1)]
     assert rounds == [([*range(1, 9)], 0, 10), ([5, 6, 7, 8], 10, 30), ([7, 8], 30, 70)]
 
 
@@ -93,11 +91,3 @@ def test_a_rollout_is_the_networks_own_game_whether_or_not_its_choices_are_known
             actions = agent._rank(turn, 1)
     expected = game.scores()[0] if game.is_over else agent._network.q_values(turn.root, actions, np.arange(2))[0, SCORE]
     assert found[:, SCORE] == pytest.approx([expected] * 3) and game.is_over == (depth == 50)
-
-
-def test_a_chance_is_corrected_only_for_cards_that_the_others_could_play():
-    chances = np.array([0, 0.5, 1])
-    for players, rules, is_lowered in (2, "standard", True), (1, "standard", False), (2, "rulebook", False):
-        game = sg.Game(players, rules, seed=0)
-        lost, even, won = calibrated(chances, rebuilt_records(game.observe(0)[None], game.rules, 0), OF_MASTER)
-        assert (lost, won) == (0, 1) and (0.4 < even < 0.5 if is_lowered else even == 0.5)

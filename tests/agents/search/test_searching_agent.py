@@ -1,5 +1,6 @@
 """`NAME+search`, and the rollouts behind it."""
 
+import dataclasses
 import pickle
 import shutil
 from pathlib import Path
@@ -117,3 +118,16 @@ def test_a_config_still_names_the_code_that_a_searching_opponent_imports():
 def test_what_cannot_search_is_refused_with_the_cause(name, cause):
     with pytest.raises(ValueError, match=cause):
         resolve(name)
+
+
+def test_a_users_model_searches_alike_whatever_the_units_of_its_reward(tmp_path):
+    model, asked, found = resolve("planes-v0").model, turns(2, "standard"), []
+    for factor in (2, 1024):
+        weights = {
+            name: array * (factor if name.startswith("head.value.3") else 1) for name, array in model.weights.items()
+        }
+        objective = Objective(factor * model.objective.score, factor * model.objective.outcome)
+        dataclasses.replace(model, weights=weights, objective=objective).save(path := tmp_path / "model.safetensors")
+        agent = silvergold_agents.load(f"{path}+search:16")
+        found.append(agent._search(list(map(agent._read, *asked))).policy)
+    np.testing.assert_allclose(*found, atol=1e-4)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from silvergold_agents.model_file import Objective
-from silvergold_agents.search.gumbel import SearchResult, gumbel_search, halving_rounds
+from silvergold_agents.search.gumbel import GumbelSearch, SearchResult
 from silvergold_agents.search.network_rollouts import NetworkRollouts, PolicyAndValue
 from silvergold_env import ACTIONS, GameBatch
 from silvergold_env.game.planning import rebuilt_records
@@ -33,8 +33,8 @@ def _search(
     noise[allowed] = rng.gumbel(size=allowed.sum())
     roots, seeds = rebuilt_records(batch.observations, batch.rules, 0), rng.integers(2**63, size=len(batch), dtype="u8")
     simulate = functools.partial(NetworkRollouts(network, batch.rules, objective, settings.depth), roots, seeds)
-    rounds = halving_rounds(settings.considered, settings.simulations)
-    return gumbel_search(logits, values, simulate, noise, rounds, settings.value_scale)
+    search = GumbelSearch(settings.considered, settings.simulations, settings.value_scale, version=0)
+    return search(logits, values, simulate, noise)
 
 
 def self_play(

@@ -4,7 +4,7 @@ import dataclasses
 
 import torch
 
-from silvergold_agents.networks.scoring import ON_FEATURES, is_prunable
+from silvergold_agents.networks.scoring import is_prunable
 from silvergold_training.ppo.rollout import Rollout
 from silvergold_training.ppo.update import update
 from silvergold_training.run.config import PPO, Config
@@ -16,7 +16,7 @@ class PPOTrainer(Trainer):
     def __init__(self, config: Config, workers: Workers = ALONE) -> None:
         super().__init__(config, workers)
         # Hand-made features are computed on the CPU, so their planes stay there.
-        device = torch.device("cpu") if isinstance(self.learner.network, ON_FEATURES) else self.learner.device
+        device = torch.device("cpu") if config.network_choice.reads_features else self.learner.device
         self.rollout = Rollout(config.ppo.moves, self.games, device)
 
     def play_and_learn(self, seed: int) -> dict[str, float]:

@@ -14,15 +14,13 @@ from silvergold_agents.frozen.master_v0.network import (
     write_q_values,
 )
 from silvergold_agents.moves.heuristic_v0 import list_candidates, weights_in
-from silvergold_agents.moves.move_list import is_last_move, workspace
-from silvergold_agents.outcomes import CHANCE, MARGIN, OUTCOMES, add_outcome
-from silvergold_agents.search.determinization import determinize
+from silvergold_agents.moves.move_list import workspace
+from silvergold_agents.outcomes import CHANCE, MARGIN, OUTCOMES
 from silvergold_agents.search.lookahead import LookaheadAgent, Turn
-from silvergold_agents.search.rollouts import play_with_common_random_numbers
-from silvergold_agents.search.sequential_halving import sequential_halving
+from silvergold_agents.search.rollouts import rollouts_by
+from silvergold_agents.search.sequential_halving import best_first
 from silvergold_env.engine.jit.compiler import kernel, routine, widened
 from silvergold_env.engine.state import ACTIONS, Record
-from silvergold_env.engine.turn import is_over
 from silvergold_env.game.lookup_tables import card_table
 from silvergold_env.game.rules import RulesLike
 from silvergold_env.io import fields
@@ -36,44 +34,31 @@ _HOPELESS = 0.15  # a move that the network puts this far behind the best is not
 
 
 @routine
-def _roll_out(game: Record, cards: Record, evaluators: tuple, effort: tuple, work: tuple, totals: np.ndarray) -> None:
-    """Add seat 0's Q-values after `depth` more of its turns, or the result if the game ends sooner."""
-    weights, heuristic = evaluators[0][0], evaluators[1]
-    depth, others_candidates = effort
-    moves, q_values = work[1][0], work[2]
-    while not is_over(game):
-        own_turn = game.to_move == 0
-        depth -= own_turn
-        list_candidates(game, cards, heuristic, _OWN_CANDIDATES if own_turn else others_candidates, moves)
-        bootstraps = own_turn and depth <= 0 and not is_last_move(game)
-        if moves.count > 1 or bootstraps:
-            write_q_values(game, cards, weights, moves, q_values)
-        best = greedy_index(moves, q_values)
-        if bootstraps:
-            for index in range(OUTCOMES):
-                totals[index] += q_values[best, index]
-            return
-        play_with_common_random_numbers(game, cards, widened(moves.action[best]))
-    add_outcome(game, widened(0), totals)
+def _choose(game: Record, cards: Record, policy: tuple, work: tuple, estimate: np.ndarray, is_last: bool) -> int:
+    (weights, heuristic, others_candidates), moves, q_values = policy, work[1][0], work[2]
+    list_candidates(game, cards, heuristic, _OWN_CANDIDATES if game.to_move == 0 else others_candidates, moves)
+    if moves.count > 1 or is_last:
+        write_q_values(game, cards, weights[0], moves, q_values)
+    best = greedy_index(moves, q_values)
+    for index in range(OUTCOMES if is_last else 0):
+        estimate[index] = q_values[best, index]
+    return widened(moves.action[best])
+
+
+_roll_out_each = rollouts_by(_choose)
 
 
 @kernel
 def _simulate_each(
     root: np.ndarray,
     cards: np.ndarray,
-    evaluators: tuple,
+    policy: tuple,
     actions: np.ndarray,
-    deals: tuple[Any, int, int],
-    effort: tuple[int, int],
+    deals: tuple,
     work: tuple,
-    totals: np.ndarray,
+    outcomes: np.ndarray,
 ) -> None:
-    seed, first, last = deals
-    for deal in range(first, last):
-        for index in range(len(actions)):
-            determinize(root, seed, deal, work[0])
-            play_with_common_random_numbers(work[0][0], cards[0], actions[index])
-            _roll_out(work[0][0], cards[0], evaluators, effort, work, totals[index])
+    _roll_out_each(root, cards[0], policy, actions, deals, widened(_DEPTH), work, outcomes)
 
 
 @kernel
@@ -109,21 +94,12 @@ class MasterAgent(LookaheadAgent):
         shortlist = turn.shortlist(utilities[turn.actions], max(_CANDIDATES, top))
         searched = shortlist[: min(_CANDIDATES, np.sum(utilities[shortlist] >= utilities[shortlist[0]] - _HOPELESS))]
         if budget := self._simulations * len(searched) // _CANDIDATES:
-            searched[:] = sequential_halving(functools.partial(self._simulate, turn), searched, budget, MARGIN_WEIGHT)
+            searched[:] = best_first(functools.partial(self._simulate, turn), searched, budget, MARGIN_WEIGHT)
         return shortlist[:top]
 
     def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:
-        totals, work = np.zeros((len(actions), OUTCOMES)), (*workspace(), new_q_values())
+        outcomes, work = np.zeros((len(actions), last - first, OUTCOMES)), (*workspace(), new_q_values())
         # Deals below 0 are those of a chance. A weaker opponent ranks moves as well, but would flatter that.
-        others_candidates = _OWN_CANDIDATES if first < 0 else _OTHERS_CANDIDATES
-        _simulate_each(
-            turn.root,
-            card_table(self._rules),
-            (self._weights, weights_in(turn.root)),
-            actions,
-            (turn.seed, first, last),
-            (_DEPTH, others_candidates),
-            work,
-            totals,
-        )
-        return totals
+        policy = self._weights, weights_in(turn.root), _OWN_CANDIDATES if first < 0 else _OTHERS_CANDIDATES
+        _simulate_each(turn.root, card_table(self._rules), policy, actions, (turn.seed, first), work, outcomes)
+        return outcomes.sum(axis=1)

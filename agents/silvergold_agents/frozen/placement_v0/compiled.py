@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from silvergold_agents.afterstate.inputs.counts_v0 import COUNT_FEATURES
+from silvergold_agents.frozen.placement_v0.features import CARD_KEYS, GAME_FEATURES
 from silvergold_agents.frozen.placement_v0.matmul import Matrix
 from silvergold_agents.frozen.placement_v0.settings import PlacementSettings, encode
 from silvergold_agents.networks.embedding_bag import sum_bags
@@ -19,15 +21,15 @@ def weight_shapes(settings: PlacementSettings) -> dict[str, tuple[int, ...]]:
     """The weights that playing needs. A model file also has the critic's."""
     width, game_width = settings.width, settings.game_width
     layers: dict[str, tuple[int, ...]] = {
-        "game_layer": (game_width, settings.game_feature_count + width),
+        "game_layer": (game_width, GAME_FEATURES + width),
         "game_to_moves": (2 * width, game_width),
         **{f"trunk.{layer}": (width, width, 3, 3) for layer in range(settings.trunk_layers)},
     }
     return {
-        "cards": (settings.card_count, width),
+        "cards": (CARD_KEYS, width),
         "patterns": (settings.pattern_count, width),
-        "move_layer": (settings.move_feature_count, width),
-        "shortcut": (settings.move_feature_count,),
+        "move_layer": (COUNT_FEATURES, width),
+        "shortcut": (COUNT_FEATURES,),
         **{f"{name}.weight": shape for name, shape in layers.items()},
         **{f"{name}.bias": shape[:1] for name, shape in layers.items()},
     }

@@ -22,8 +22,9 @@ from silvergold_agents.afterstate.inputs.counts_v0 import (
     points_in_reach,
 )
 from silvergold_agents.afterstate.inputs.patterns import ring_pattern
+from silvergold_agents.afterstate.inputs.record import record_of
 from silvergold_agents.frozen.placement_v0.details import DETAIL_ROWS, DETAIL_SLOTS, write_changes, write_details
-from silvergold_agents.frozen.placement_v0.feature_set import FeatureSet, PlacementFeatures
+from silvergold_agents.frozen.placement_v0.inputs import PlacementFeatures
 from silvergold_agents.interface import refuse_empty_masks
 from silvergold_agents.moves.move_list import drop_empty_seats, is_last_move, read_turn, workspace
 from silvergold_env.engine.bits import (
@@ -70,8 +71,8 @@ _RUNS = (1, 1, 1, 1, 1, 1, MAX_PLAYERS, KNOWN_GOAL_RULES, KNOWN_HAND_RULES, MAX_
     _DRAWN,
     GAME_FEATURES,
 ) = (2 * COUNT_FEATURES + sum(_RUNS[:index]) for index in range(len(_RUNS) + 1))
-_LASTING = np.ones(GAME_FEATURES, bool)  # false for those that a move outdates without saying how
-_LASTING[[_LEAD, _LEAD_IN_REACH]] = _LASTING[_DRAWN:] = False
+LASTING = np.ones(GAME_FEATURES, bool)  # false for those that a move outdates without saying how
+LASTING[[_LEAD, _LEAD_IN_REACH]] = LASTING[_DRAWN:] = False
 
 # A move's keys are rows of one table: a card from the drawn slot, from the hand, the strike, then each pattern that
 # the move makes, and then, negated, each pattern that it unmakes.
@@ -202,7 +203,7 @@ def _count_moves(masks: np.ndarray, counts: np.ndarray) -> None:
         counts[index] = read_mask(masks[index], actions)
 
 
-def _encode(
+def encode_turns(
     observations: np.ndarray, masks: np.ndarray, rules: Rules, classes: np.ndarray, details: bool
 ) -> PlacementFeatures:
     observations, masks = read_turns(observations, masks, rules)
@@ -229,5 +230,6 @@ def _encode(
     return inputs._replace(keys=inputs.keys[:keys])
 
 
-_FROM_CARDS = np.pad([count.from_cards for count in COUNTS] * 2, (0, GAME_FEATURES - 2 * COUNT_FEATURES))
-FEATURE_SET = FeatureSet("placement-v0", COUNTS, _FROM_CARDS, _LASTING, CARD_KEYS, DETAIL_ROWS, _encode)
+# For each of a game's features, whether `coverage: false` hides it.
+FROM_CARDS = np.pad([count.from_cards for count in COUNTS] * 2, (0, GAME_FEATURES - 2 * COUNT_FEATURES))
+RECORD = record_of("placement-v0", COUNTS, [GAME_FEATURES, CARD_KEYS, DETAIL_ROWS])

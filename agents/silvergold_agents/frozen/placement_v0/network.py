@@ -8,11 +8,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from silvergold_agents.afterstate.inputs.counts_v0 import COUNT_FEATURES
 from silvergold_agents.frozen.placement_v0.compiled import ISLAND_SCALE
-from silvergold_agents.frozen.placement_v0.feature_set import PlacementFeatures
+from silvergold_agents.frozen.placement_v0.features import CARD_KEYS, GAME_FEATURES
+from silvergold_agents.frozen.placement_v0.inputs import PlacementFeatures
 from silvergold_agents.frozen.placement_v0.settings import PlacementSettings, encode
 from silvergold_agents.moves.masks import masks_of
 from silvergold_agents.networks.bags import as_array, sum_bags
+from silvergold_agents.networks.built_in import BuiltInNetwork
 from silvergold_agents.networks.move_scores import MoveScores
 from silvergold_env.engine.bits import SIDE
 from silvergold_env.engine.jit.simd_floats import WIDTH
@@ -28,12 +31,12 @@ class _Critic(nn.Module):
     def __init__(self, settings: PlacementSettings) -> None:
         super().__init__()
         width = settings.critic_width
-        self.cards = nn.Parameter(torch.zeros(settings.card_count, width))
+        self.cards = nn.Parameter(torch.zeros(CARD_KEYS, width))
         self.patterns = nn.Parameter(torch.zeros(settings.pattern_count, width))
-        self.facts = nn.Linear(settings.game_feature_count, width)
+        self.facts = nn.Linear(GAME_FEATURES, width)
         self.head = nn.Sequential(nn.ReLU(), nn.Linear(width, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 1))
         # A reward for the score so far is not to come again.
-        self.already_paid = nn.Linear(settings.game_feature_count, 1)
+        self.already_paid = nn.Linear(GAME_FEATURES, 1)
         self.register_buffer("lasting", torch.from_numpy(settings.lasting_scale), persistent=False)
         self.register_buffer("per_change", torch.from_numpy(settings.change_scale), persistent=False)
 
@@ -51,37 +54,33 @@ class _Critic(nn.Module):
         return (self.head(after) + self.already_paid(facts)[inputs.game_of_move]).squeeze(1)
 
 
-class PlacementNetwork(nn.Module):
+class PlacementNetwork(BuiltInNetwork):
     """Scores each allowed move by what it changes, where a plain output layer would learn 2,049 actions apart.
 
-    One network serves any number of players. `settings` are those under `network` in a training config.
+    One network serves any number of `players`. `settings` are those under `network` in a training config.
     """
 
     game_scale: Tensor
     move_scale: Tensor
 
-    def __init__(self, rules: RulesLike = "standard", **settings: Any) -> None:
+    def __init__(self, rules: RulesLike = "standard", *, players: int = 2, **settings: Any) -> None:
         super().__init__()
         self.rules, self.settings = Rules.load(rules), PlacementSettings(**settings)
-        width, game_width, counts = self.settings.width, self.settings.game_width, self.settings.move_feature_count
-        self.cards = nn.Parameter(0.1 * torch.randn(self.settings.card_count, width))
+        self.rules.check_players(players)
+        width, game_width, counts = self.settings.width, self.settings.game_width, COUNT_FEATURES
+        self.cards = nn.Parameter(0.1 * torch.randn(CARD_KEYS, width))
         self.patterns = nn.Parameter(torch.zeros(self.settings.pattern_count, width))
         self.move_layer = nn.Parameter(torch.randn(counts, width) / counts**0.5)
         self.shortcut = nn.Parameter(torch.zeros(counts))
-        self.game_layer = nn.Linear(self.settings.game_feature_count + width, game_width)
+        self.game_layer = nn.Linear(GAME_FEATURES + width, game_width)
         self.game_to_moves = nn.Linear(game_width, 2 * width)
         self.trunk = nn.ModuleList(nn.Conv2d(width, width, 3, padding=1) for _ in range(self.settings.trunk_layers))
         self.critic = _Critic(self.settings)
         self.register_buffer("game_scale", torch.from_numpy(self.settings.game_scale), persistent=False)
         self.register_buffer("move_scale", torch.from_numpy(self.settings.move_scale), persistent=False)
 
-    def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """(n, planes, 8, 8) and (n, 2049) -> logits (n, 2049), hugely negative where masked, and values (n,)."""
-        scores = self.score_moves(observations, masks)
-        return scores.all_logits(), scores.values()
-
     def score_moves(self, observations: Tensor | np.ndarray, masks: Tensor | np.ndarray | None = None) -> MoveScores:
-        """The same for the allowed moves alone, which is faster. Without masks, the legal moves are allowed."""
+        """Without masks, the legal moves are allowed."""
         if torch.jit.is_tracing() or torch.compiler.is_exporting():
             raise ValueError(
                 "PlacementNetwork computes its features outside torch, so a trace or an export of it would be a "

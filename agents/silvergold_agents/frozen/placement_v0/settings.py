@@ -1,4 +1,4 @@
-"""The settings of a placement network, which choose its features. Networks know their inputs through these alone."""
+"""The settings of a placement network, which choose its features."""
 
 import dataclasses
 from collections.abc import Mapping
@@ -6,14 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from silvergold_agents.afterstate.inputs.counts_v0 import COUNTS, USUAL_SIZES
 from silvergold_agents.afterstate.inputs.patterns import RING_CLASSES, RING_PATTERNS
-from silvergold_agents.frozen.placement_v0 import features as placement_v0
-from silvergold_agents.frozen.placement_v0.feature_set import FeatureSet, PlacementFeatures
+from silvergold_agents.frozen.placement_v0.details import DETAIL_ROWS
+from silvergold_agents.frozen.placement_v0.features import FROM_CARDS, LASTING, RECORD, encode_turns
+from silvergold_agents.frozen.placement_v0.inputs import PlacementFeatures
 from silvergold_env.engine.jit.simd_floats import WIDTH
 from silvergold_env.game.rules import Rules
 from silvergold_env.io import fields
-
-FEATURE_SETS = {each.name: each for each in (placement_v0.FEATURE_SET,)}
 
 _PATTERN_CLASSES = {
     "symmetric": RING_CLASSES,
@@ -33,7 +33,7 @@ class PlacementSettings:
     patterns: str = "symmetric"  # the 3x3 surroundings of cells: shared over the eight symmetries, `plain`, or `none`
     coverage: bool = True  # the counts that ask which cards could cover which cells
     details: bool = False  # a closer look at each wanted cell and each goal
-    features: str = "placement-v0"  # the default never changes, since files that name none mean this one
+    features: str = "placement-v0"  # stored files name it
 
     def __post_init__(self) -> None:
         vars(self).update(
@@ -44,7 +44,7 @@ class PlacementSettings:
             patterns=fields.choice(self.patterns, "patterns", _PATTERN_CLASSES),
             coverage=fields.truth(self.coverage, "coverage"),
             details=fields.truth(self.details, "details"),
-            features=fields.choice(self.features, "features", FEATURE_SETS),
+            features=fields.choice(self.features, "features", [RECORD["name"]]),
         )
         for key in ("width", "critic_width"):
             if getattr(self, key) % WIDTH:
@@ -59,51 +59,33 @@ class PlacementSettings:
         vars(self).update(vars(type(self)(**state)))
 
     @property
-    def feature_set(self) -> FeatureSet:
-        return FEATURE_SETS[self.features]
-
-    @property
-    def move_feature_count(self) -> int:
-        return len(self.feature_set.counts)
-
-    @property
-    def game_feature_count(self) -> int:
-        return len(self.feature_set.lasting)
-
-    @property
-    def card_count(self) -> int:
-        """The rows of a table of cards."""
-        return self.feature_set.card_keys
-
-    @property
     def pattern_count(self) -> int:
         """The rows of a table of patterns: the 3x3 ones, and then the details."""
-        return int(_PATTERN_CLASSES[self.patterns].max()) + 1 + self.feature_set.detail_rows * self.details
+        return int(_PATTERN_CLASSES[self.patterns].max()) + 1 + DETAIL_ROWS * self.details
 
     @property
     def game_scale(self) -> np.ndarray:
         """1 for each of a game's features, or 0 if these settings hide it."""
-        return (self.coverage | ~self.feature_set.from_cards).astype(np.float32)
+        return (self.coverage | ~FROM_CARDS).astype(np.float32)
 
     @property
     def move_scale(self) -> np.ndarray:
         """What brings a move's changes near 1."""
-        changes = [count.usual_change for count in self.feature_set.counts]
+        changes = [count.usual_change for count in COUNTS]
         return (self.game_scale[: len(changes)] / changes).astype(np.float32)
 
     @property
     def lasting_scale(self) -> np.ndarray:
         """`game_scale`, with 0 for the features that a move outdates without saying how."""
-        return self.game_scale * self.feature_set.lasting
+        return self.game_scale * LASTING
 
     @property
     def change_scale(self) -> np.ndarray:
         """What brings a move's changes into the units of a game's first features."""
-        sizes = np.array([count.usual_size for count in self.feature_set.counts], np.float32)
-        return self.lasting_scale[: len(sizes)] / sizes
+        return self.lasting_scale[: len(COUNTS)] / USUAL_SIZES
 
 
 def encode(observations: np.ndarray, masks: np.ndarray, rules: Rules, settings: PlacementSettings) -> PlacementFeatures:
     """The features of the moves that the masks allow."""
     classes = _PATTERN_CLASSES[settings.patterns]
-    return settings.feature_set.encode(observations, masks, rules, classes, settings.details)
+    return encode_turns(observations, masks, rules, classes, settings.details)

@@ -1,12 +1,9 @@
-"""What a version of the features consists of, and how a model file records it."""
+"""The features of a batch of games, and the bags of table rows that they stand for."""
 
-import dataclasses
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from silvergold_agents.afterstate.inputs.record import Count, record_of
 from silvergold_env.engine.bits import CELLS
 
 
@@ -52,20 +49,3 @@ class PlacementFeatures(NamedTuple):
         move, cell = np.nonzero(np.unpackbits(self.cells.view(np.uint8), bitorder="little").reshape(-1, CELLS))
         starts = np.concatenate([[0], np.cumsum(np.bitwise_count(self.cells), dtype=np.int64)])
         return (self.game_of_move[move] * CELLS + cell).astype(np.int32), starts
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class FeatureSet:
-    """One version of the features. A game's features begin with the mover's counts."""
-
-    name: str
-    counts: tuple[Count, ...]
-    from_cards: np.ndarray  # for each of a game's features, whether `coverage: false` hides it, and
-    lasting: np.ndarray  # whether it is still of use after a move
-    card_keys: int
-    detail_rows: int
-    encode: Callable[..., PlacementFeatures]  # of observations, masks, rules, the classes of patterns, and `details`
-
-    @property
-    def record(self) -> dict[str, str]:
-        return record_of(self.name, self.counts, [len(self.lasting), self.card_keys, self.detail_rows])

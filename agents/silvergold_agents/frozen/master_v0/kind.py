@@ -1,0 +1,16 @@
+"""What `kinds.py` needs of this model."""
+
+from silvergold_agents.afterstate.inputs import afterstate_v0
+from silvergold_agents.afterstate.layers import WEIGHT_SHAPES
+from silvergold_agents.frozen.master_v0.agent import MasterAgent
+from silvergold_agents.kinds import FeatureRecord, Settings
+from silvergold_agents.model_file import ModelFile
+from silvergold_env.game.rules import Rules
+
+
+def record(settings: Settings) -> FeatureRecord:
+    return afterstate_v0.RECORD
+
+
+def master_agent(model: ModelFile, rules: Rules, seed: int | None) -> MasterAgent:
+    return MasterAgent(model.weights_of_shapes(WEIGHT_SHAPES), rules, seed)
