@@ -6,7 +6,7 @@ Each deal gives one position, at the later of two random moves, since early chan
 asked about the move that is then made, and the game is played to its end several times, with the real hands and the
 deck shuffled anew. Both seats are played by the agent without its search, which would be a thousand times slower.
 
-With `--fit` it plays tuning deals, and prints the correction for `search/calibration.py`.
+With `--fit` it plays tuning deals, and prints the correction for `afterstate/calibration.py`.
 """
 
 from pathlib import Path
@@ -18,12 +18,10 @@ from scipy.optimize import least_squares
 
 import silvergold_agents
 import silvergold_env as sg
-from futures import final_scores, reshuffled
 from silvergold_agents import Agent, Analyst
 from silvergold_agents.afterstate.agent import AfterstateAgent
 from silvergold_agents.afterstate.calibration import cards_against, scaled
 from silvergold_agents.arena import mean_interval, play_games, shares
-from silvergold_agents.frozen.master_v0.agent import MasterAgent
 from silvergold_agents.registry import model_of
 from silvergold_env.game.planning import rebuilt_records
 
@@ -43,9 +41,12 @@ def trials(analyst: Analyst, player: Agent, games: list[sg.Game], endings: int, 
         cards.append(cards_against(rebuilt_records(observation[None], game.rules, 0)))
         movers.append(game.to_move)
         for _ in range(endings):
-            continued.append(reshuffled(game, rng))
-            continued[-1].play(move)
-    scores = final_scores(continued, [player], (0, 0))
+            continued.append(copy := game.clone())
+            rng.shuffle(copy._record["deck"][0, : copy.deck_size])  # `Game.from_dict` would take longer than the game
+            copy.play(move)
+    scores = np.array([game.scores() for game in continued])
+    if going_on := [row for row, game in enumerate(continued) if not game.is_over]:
+        scores[going_on] = play_games([continued[row] for row in going_on], [player], [(0, 0)] * len(going_on)).scores
     results = shares(scores).reshape(len(games), endings, 2).mean(axis=1)[np.arange(len(games)), movers]
     return np.array([forecasts, results, cards])
 
@@ -53,7 +54,7 @@ def trials(analyst: Analyst, player: Agent, games: list[sg.Game], endings: int, 
 def draw(name: str, forecasts: np.ndarray, results: np.ndarray, path: Path) -> None:
     tenths = [np.minimum(forecasts * TENTHS, TENTHS - 1).astype(int) == tenth for tenth in range(TENTHS)]
     said = np.array([forecasts[tenth].mean() for tenth in tenths])
-    won, low, high = np.array([mean_interval(results[tenth]) for tenth in tenths]).T
+    won, low, high = np.array([mean_interval(results[tenth], (0, 1)) for tenth in tenths]).T
     gap = 100 * np.abs(won - said).max()
     print(f"{name}: the largest gap is {gap:.1f} points; the smallest tenth has {min(map(sum, tenths))} positions")
     print("won minus given, by tenth:", np.round(100 * (won - said), 1))
@@ -80,10 +81,8 @@ def main(
     analyst = silvergold_agents.load(name, rules=rules)
     assert isinstance(analyst, Analyst), f"{name} has no analyse"
     player = getattr(analyst, "without_search", analyst)
-    if isinstance(analyst, MasterAgent):
-        player = MasterAgent(model_of(name).weights, rules, simulations=0)
     if fit and isinstance(player, AfterstateAgent):
-        player._corrections = {}
+        player._correction = None
     seeds = sg.evaluation_seeds(deals, purpose="tuning" if fit else "report")
     games, rng = [sg.Game(2, rules, seed) for seed in seeds], np.random.default_rng(0)
     parts = (games[first : first + DEALS_AT_ONCE] for first in range(0, deals, DEALS_AT_ONCE))
@@ -91,6 +90,7 @@ def main(
     if fit:
         slope, per_card = least_squares(lambda x: scaled(forecasts, x[0], x[1] * cards) - results, (1, 0)).x
         print(f"{100 * np.mean(forecasts - results):+.1f} points off: slope {slope:.2f}, {per_card:+.3f} for each card")
+        print(f"The model's digest is {model_of(name).digest}.")
     else:
         draw(name, forecasts, results, folder / f"calibration-{Path(name).stem}.png")
 

@@ -1,19 +1,21 @@
-"""How fast each learner learns, by its share against `heuristic-v0`. Needs the `train` extra and an idle machine.
+"""How fast each learner learns, by its share against `heuristic-v0`. Needs the `dev` extra and an idle machine.
 
 Each run is a new process, whose clock starts before Python does. It leaves snapshots of its model, which are measured
 once it has ended: all on tuning deals, and the last on report deals. Finished runs are kept in `--out`.
+Memory is the largest resident size of a run's processes together, so shared libraries count in each.
 """
 
-import functools
+import contextlib
 import multiprocessing
 import statistics
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, wait
 from pathlib import Path
 from typing import Annotated, Any
 
+import psutil
 import typer
 
 from silvergold_env.io import files
@@ -21,6 +23,8 @@ from silvergold_env.io import files
 SNAPSHOT_SECONDS = (15, 30, 45, 60, 75, 90, 120, 180, 240)
 STOCK_SECONDS = 298
 EVEN = 0.5
+STOCK = {"island-policy": "MaskablePPO, IslandPolicy", "mlp-policy": "MaskablePPO, MlpPolicy"}
+LEARNERS = ("planes", "default", *STOCK)
 
 Point = dict[str, Any]  # seconds, steps, and the snapshot's name as an agent or its share
 
@@ -41,7 +45,7 @@ class Snapshots:
         return seconds < self._limit
 
 
-def _ours(config: str, snapshots: Snapshots, seed: int) -> None:
+def _ours(config: str, snapshots: Snapshots, seed: int, workers: str) -> None:
     """A whole run of `silvergold train`, with its own evaluations and checkpoints."""
     from silvergold_training import Config, Progress, save_model, train
 
@@ -52,7 +56,8 @@ def _ours(config: str, snapshots: Snapshots, seed: int) -> None:
         steps = progress.steps
         return snapshots.offer(steps, lambda path: save_model(progress.network, path) or str(path))  # type: ignore[func-returns-value]
 
-    run = train(Config.load(config).changed({"seed": seed}), snapshots.folder / "run", quiet=True, callback=watch)
+    settings = Config.load(config).changed({"seed": seed, "workers": workers})
+    run = train(settings, snapshots.folder / "run", quiet=True, callback=watch)
     snapshots.offer(steps, lambda _: str(run), is_last=True)
 
 
@@ -84,17 +89,19 @@ def _stock(has_our_policy: bool, snapshots: Snapshots, seed: int) -> None:
     snapshots.offer(model.num_timesteps, save, is_last=True)
 
 
-LEARNERS: dict[str, tuple[str, Callable[[Snapshots, int], None]]] = {
-    "planes": ("train planes: the planes alone", functools.partial(_ours, "planes")),
-    "default": ("train: hand-made features", functools.partial(_ours, "default")),
-    "island-policy": ("MaskablePPO, IslandPolicy", functools.partial(_stock, True)),
-    "mlp-policy": ("MaskablePPO, MlpPolicy", functools.partial(_stock, False)),
-}
-
-
-def _learn(learner: str, snapshots: Snapshots, seed: int) -> list[Point]:
-    LEARNERS[learner][1](snapshots, seed)
+def _learn(learner: str, snapshots: Snapshots, seed: int, workers: str) -> list[Point]:
+    if learner in STOCK:
+        _stock(learner == "island-policy", snapshots, seed)
+    else:
+        _ours(learner, snapshots, seed, workers)
     return snapshots.points
+
+
+def _resident_bytes() -> int:
+    """Of this process's descendants."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return sum(each.memory_info().rss for each in psutil.Process().children(recursive=True))
+    return 0
 
 
 def _share(agent: str, games: int, purpose: str) -> dict[str, float]:
@@ -107,15 +114,19 @@ def _share(agent: str, games: int, purpose: str) -> dict[str, float]:
     return {"share": found.share, "low": found.low, "high": found.high}
 
 
-def measure(learner: str, seed: int, limit: float, games: int) -> dict[str, Any]:
+def measure(learner: str, seed: int, limit: float, games: int, workers: str) -> dict[str, Any]:
     spawn = multiprocessing.get_context("spawn")
     with tempfile.TemporaryDirectory() as folder:
         with ProcessPoolExecutor(1, spawn) as pool:
-            points = pool.submit(_learn, learner, Snapshots(Path(folder), limit), seed).result()
+            learning, memory = pool.submit(_learn, learner, Snapshots(Path(folder), limit), seed, workers), 0
+            while wait([learning], timeout=0.5).not_done:
+                memory = max(memory, _resident_bytes())
+            points = learning.result()
         with ProcessPoolExecutor(mp_context=spawn) as pool:
             report = pool.submit(_share, points[-1]["agent"], 2 * games, "report")
             tuning = [pool.submit(_share, point.pop("agent"), games, "tuning") for point in points]
-        return {"curve": [at | share.result() for at, share in zip(points, tuning, strict=True)], **report.result()}
+        curve = [at | share.result() for at, share in zip(points, tuning, strict=True)]
+        return {"curve": curve, "memory": memory, **report.result()}
 
 
 def _median(figures: list[float], form: str) -> str:
@@ -126,28 +137,36 @@ def _row(label: str, runs: list[dict[str, Any]]) -> str:
     firsts = [next((at["seconds"] for at in run["curve"] if at["low"] >= EVEN), float("inf")) for run in runs]
     reached = _median(firsts, ".0f").replace("inf", "never") if min(firsts) < float("inf") else "never"
     seconds, steps = (statistics.median(run["curve"][-1][key] for run in runs) for key in ("seconds", "steps"))
-    return f"| {label} | {reached} | {seconds:.0f} | {steps:,.0f} | {_median([run['share'] for run in runs], '.3f')} |"
+    share, memory = _median([run["share"] for run in runs], ".3f"), max(run["memory"] for run in runs) / 1e9
+    return (
+        f"| {label} | {reached} | {seconds:.0f} | {steps:,.0f} | {steps / seconds:,.0f} | {memory:.1f} GB | {share} |"
+    )
 
 
 def main(
-    learners: Annotated[list[str] | None, typer.Argument(help=", ".join(LEARNERS))] = None,
+    learners: Annotated[list[str] | None, typer.Argument(help="Shipped configs, island-policy or mlp-policy.")] = None,
     seeds: int = 3,
     limit: float = float("inf"),
     games: int = 2000,
+    workers: str = "auto",
     out: Path = Path("runs/learning"),
     plot: Path | None = None,
 ) -> None:
     """Prints medians and ranges over the seeds, of which the MLP gets one. A run is stopped after `limit` seconds."""
     out.mkdir(parents=True, exist_ok=True)
     results: dict[str, list[dict[str, Any]]] = {}
-    print(f"| learner | seconds to {EVEN} | seconds in all | steps | share at the end |\n|---|---|---|---|---|")
+    print(f"| learner | seconds to {EVEN} | seconds in all | steps | steps a second | memory | share at the end |")
+    print("|---" * 7 + "|")
     for learner in learners or LEARNERS:
-        paths = [out / f"{learner}-{seed}.json" for seed in range(1 if learner == "mlp-policy" else seeds)]
+        paths = [
+            out / f"{learner}-{workers}-{limit}-{games}-{seed}.json"
+            for seed in range(1 if learner == "mlp-policy" else seeds)
+        ]
         if missing := [seed for seed, path in enumerate(paths) if not path.exists()]:
-            measure(learner, 0, 0, 2)  # compiles
+            measure(learner, 0, 0, 2, workers)  # compiles
         for seed in missing:
-            files.write_json(paths[seed], measure(learner, seed, limit, games))
-        results[label := LEARNERS[learner][0]] = [files.read_json(path) for path in paths]
+            files.write_json(paths[seed], measure(learner, seed, limit, games, workers))
+        results[label := STOCK.get(learner, f"silvergold train {learner}")] = [files.read_json(path) for path in paths]
         print(_row(label, results[label]), flush=True)
     if plot:
         from learning_plot import draw

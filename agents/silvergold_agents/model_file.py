@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import json
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
@@ -86,15 +85,10 @@ def sb3_advice(path: files.PathLike) -> str:
     )
 
 
-def read_tensors(
-    path: files.PathLike, newest_format: int, limit: float = math.inf
-) -> tuple[dict[str, np.ndarray], Mapping[str, Any]]:
+def read_tensors(path: files.PathLike, newest_format: int) -> tuple[dict[str, np.ndarray], Mapping[str, Any]]:
     """The arrays of a file that `write_tensors` wrote, and its header."""
     with fields.within(path):
-        data = _read_bytes(path)
-        if len(data) > limit:
-            raise ValueError(f"it is larger than the limit of {limit:,} bytes")
-        return _decode(data, newest_format)
+        return _decode(_read_bytes(path), newest_format)
 
 
 def _decode(data: bytes, newest_format: int) -> tuple[dict[str, np.ndarray], Mapping[str, Any]]:

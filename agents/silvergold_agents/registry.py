@@ -214,6 +214,8 @@ def resolve(
     typed = split_search(name)[0] if isinstance(name, str) else name
     if parsed.registered and any(Path(typed).glob("*.safetensors")):
         warnings.warn(f"{typed} is taken for the registered agent. For the folder, write ./{typed}", stacklevel=3)
+    if network not in (None, parsed.network):
+        raise ValueError(f"network={network} has no effect on {typed}, so leave it out")
     source = _read(parsed, data)
     if reference := parsed.reference or parsed.network:
         note_as_imported(reference)

@@ -5,11 +5,12 @@ import re
 
 from silvergold_agents.kinds import KINDS
 from silvergold_agents.model_file import MODEL_NAME, ModelFile, Objective
+from silvergold_agents.shipped_digests import PPO_V0
 from silvergold_env.io import fields, files
 
 SIMULATIONS = 256
 _MOST_SIMULATIONS = 100_000
-_SHIPPED = {"ppo-v0": Objective(0.02, 1.0)}  # whose file is older than the record
+_SHIPPED = {PPO_V0: Objective(0.02, 1.0)}  # whose file is older than the record
 
 
 def split_search(name: str) -> tuple[str, int]:
@@ -27,7 +28,7 @@ def searchable(model: object, name: object) -> ModelFile:
         raise ValueError(f"+search needs a run or a model file with a policy and a value, and {name} is none")
     if not KINDS[model.kind].search_needs_objective:
         return model
-    if objective := model.objective or _SHIPPED.get(model.name) or _objective_of_run(model.name):
+    if objective := model.objective or _SHIPPED.get(model.digest) or _objective_of_run(model.name):
         return dataclasses.replace(model, objective=objective)
     raise ValueError(
         f"+search must know what the value of {name} predicts. Train it with reward.score and reward.outcome, "

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from released import turns
+from released import FOLDER, turns
 from silvergold_agents import resolve
 from silvergold_agents.registry import full_name, imports_of, model_of
 
@@ -80,3 +80,14 @@ def test_the_digest_follows_the_users_code_and_what_that_imports(folder):
         assert edited.digest
     importlib.reload(sys.modules["helper_of_mine"])
     assert resolve("agent_of_mine:Agent").digest not in (before, "")
+
+
+@pytest.mark.parametrize("name", ["ppo", "heuristic", "sb3:model.zip", "run@one:Net"])
+def test_a_network_that_would_have_no_effect_is_refused(name, folder):
+    with pytest.raises(ValueError, match="network=other:Net has no effect"):
+        resolve(name, network="other:Net")
+
+
+def test_a_zip_is_refused_a_device_that_is_not_there():
+    with pytest.raises(ValueError, match="no such device"):
+        resolve(f"sb3:{FOLDER / 'sb3-island.zip'}", device="cuda:99")()

@@ -197,4 +197,4 @@ def test_a_saved_placement_network_keeps_its_rules(tmp_path):
 @pytest.mark.parametrize("moves", [[-2], [10**6], [3, 1]])
 def test_the_critic_refuses_moves_that_are_not_listed(moves):
     with pytest.raises(ValueError, match="ascending order, from 0 to"):
-        PlacementNetwork().score_moves(sg.Game(seed=0).observe(0)[None]).judge(np.array(moves))
+        PlacementNetwork().score_moves(sg.Game(seed=0).observe(0)[None]).q_values(np.array(moves))

@@ -10,14 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from silvergold_agents.model_file import ModelFile, play_alike
+from silvergold_agents.shipped_digests import MASTER_V1, PPO_V1
 from silvergold_env.engine.state import GOAL_RULES, HAND_RULES, NO_CARD
 from silvergold_env.game.rules import PRESETS, Rules
 
 _PLAYERS = 2
 # From `benchmarks/calibration.py NAME --fit --rules PRESET`, by `ModelFile.digest`. They hold for no other model.
 _FITTED = {
-    "786a15fe27775134": {"standard": (0.92, -0.079), "choose": (0.88, -0.060), "collect": (0.97, 0.061)},  # ppo-v1
-    "075447bb257f8b1c": {"standard": (0.94, -0.064), "choose": (0.96, -0.042), "collect": (1.02, 0.070)},  # master-v1
+    PPO_V1: {"standard": (0.92, -0.079), "choose": (0.88, -0.060), "collect": (0.97, 0.061)},
+    MASTER_V1: {"standard": (0.94, -0.064), "choose": (0.96, -0.042), "collect": (1.02, 0.070)},
 }
 
 

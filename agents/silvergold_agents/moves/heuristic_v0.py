@@ -18,7 +18,6 @@ from silvergold_env.engine.jit.compiler import routine, widened
 from silvergold_env.engine.jit.simd import LANES, Int64x8, count_each, each, load, store, where_any
 from silvergold_env.engine.state import GOAL_RULES, HAND_RULES, MAX_GOALS, Record
 from silvergold_env.engine.turn import goal_progress, goal_scores
-from silvergold_env.game.rules import Rules
 
 # A goal is dead once one of its cells is isolated, and a wanted cell shows the symbol of a goal that is not.
 FEATURES = (
@@ -48,7 +47,7 @@ FEATURES = (
     _HAND_CELLS_SPENT,
 ) = range(len(FEATURES))
 
-# From tools/tune_heuristic.py, in the order of FEATURES.
+# From a cross-entropy search in self-play, in the order of FEATURES.
 WEIGHTS = {
     "standard": (20, 47, -227, -336, 479, -342, 253, -496, 101, -373, -149),
     "rulebook": (23, -64, -224, -413, 371, -500, 286, -327, -71, 346, 253),
@@ -66,13 +65,8 @@ WEIGHTS_BY_RULES = np.array(
 )
 
 
-def weights_for(rules: Rules) -> np.ndarray:
-    """The weights of the preset that is nearest to these rules."""
-    return WEIGHTS_BY_RULES[GOAL_RULES.index(rules.goal_rule), HAND_RULES.index(rules.hand_rule)]
-
-
 def weights_in(game: np.ndarray) -> np.ndarray:
-    """The same for the rules of a game, which is an array of one record."""
+    """The weights of the preset that is nearest to the rules of a game, which is an array of one record."""
     return WEIGHTS_BY_RULES[game["goal_rule"][0], game["hand_rule"][0]]
 
 

@@ -20,23 +20,19 @@ class MoveScores(NamedTuple):
         actions: (m,) its action.
         logits: (m,) its logit.
         first_move: (n + 1,) where each game's moves begin.
-        judge: The Q head: it takes the places of some of the moves, in ascending order, and gives their Q-values.
+        q_values: The Q head: it takes the places of some of the moves, in ascending order, and gives their Q-values.
     """
 
     games: Tensor
     actions: Tensor
     logits: Tensor
     first_move: np.ndarray
-    judge: Callable[[Any], Tensor]
+    q_values: Callable[[Any], Tensor]
 
     @property
     def size(self) -> int:
         """The number of games."""
         return len(self.first_move) - 1
-
-    def q_values(self, moves: Tensor | np.ndarray) -> Tensor:
-        """`judge`, by its standard name."""
-        return self.judge(moves)
 
     def argmax(self, amounts: Tensor) -> Tensor:
         """In each game, the place of the first move with the largest amount."""

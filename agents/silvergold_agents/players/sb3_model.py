@@ -11,10 +11,10 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
 from stable_baselines3.common.save_util import load_from_zip_file
-from stable_baselines3.common.utils import get_device
 from stable_baselines3.common.vec_env import VecNormalize
 
 from silvergold_agents.interface import likeliest, refuse_empty_masks
+from silvergold_agents.networks.devices import find_device
 from silvergold_agents.references import users_code
 from silvergold_env.engine.bits import CELLS
 from silvergold_env.engine.observation.versions import LAYOUTS, OBSERVATION_SHAPES
@@ -128,8 +128,9 @@ def agent_of_zip(data: bytes, players: int, device: str) -> SB3Agent:
     """Unpickles the zip. Only its policy is built: an algorithm's `load` would reseed the global generators."""
     if not zipfile.is_zipfile(io.BytesIO(data)):
         raise ValueError("it is cut off, or is not a zip that Stable-Baselines3 saved")
+    found_device = find_device(device)
     try:
-        saved, weights, _ = load_from_zip_file(io.BytesIO(data), custom_objects=_SCHEDULES, device=device)
+        saved, weights, _ = load_from_zip_file(io.BytesIO(data), custom_objects=_SCHEDULES, device=found_device)
     except ImportError as error:
         raise ValueError(f"it needs the code that it was trained with: {error}") from None
     if not saved or "policy" not in weights:
@@ -142,7 +143,7 @@ def agent_of_zip(data: bytes, players: int, device: str) -> SB3Agent:
             saved["observation_space"], saved["action_space"], lambda _: 0.0, **saved["policy_kwargs"]
         )
     policy.load_state_dict(weights["policy"])
-    agent = SB3Agent(policy.to(get_device(device)))
+    agent = SB3Agent(policy.to(found_device))
     if agent.players != players:
         raise ValueError(f"it was trained with {agent.players} player(s), and cannot read the planes of {players}")
     return agent

@@ -1,4 +1,4 @@
-"""Work that Numba does and our kernels do not need. `benchmarks/tricks.py` measures what skipping it gains.
+"""Work that Numba does and our kernels do not need.
 
 `compiler` leaves it out under a newer Numba than it was tested with, which is then slower to compile and to start.
 """

@@ -102,7 +102,7 @@ def test_the_critic_gives_a_move_the_same_value_alone_and_among_all():
     scores = scrambled(PlacementNetwork()).score_moves(*turns())
     last = scores.first_move[1:] - 1
     torch.testing.assert_close(
-        scores.judge(last), scores.judge(np.arange(len(scores.logits)))[last], atol=1e-4, rtol=1e-4
+        scores.q_values(last), scores.q_values(np.arange(len(scores.logits)))[last], atol=1e-4, rtol=1e-4
     )
 
 
