@@ -79,7 +79,8 @@ def _resolver() -> Callable[[PathLike], Callable[..., _Player]]:
 
 
 def _is_name(opponent: object) -> bool:
-    return isinstance(opponent, str | os.PathLike)
+    """A name may come resolved, as `silvergold_agents.resolve` gives it."""
+    return isinstance(opponent, str | os.PathLike) or (callable(opponent) and hasattr(type(opponent), "digest"))
 
 
 class Opponents:
@@ -123,7 +124,7 @@ class Opponents:
             batch._step_by_policy(self.compiled_policy.kind, rows, self.compiled_policy.luck.random(len(rows)))
 
     def _choose(self, batch: GameBatch, learner_seats: np.ndarray, waiting: np.ndarray) -> np.ndarray:
-        names = [os.fspath(given) if _is_name(given) else type(given).__name__ for given in self._given]
+        names = [str(given) if _is_name(given) else type(given).__name__ for given in self._given]
         if len(self._agents) == 1:
             return ask(self._agents[0], names[0], batch, waiting)
         places = (batch.to_move - learner_seats) % self._players - 1

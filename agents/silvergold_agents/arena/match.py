@@ -17,7 +17,7 @@ from silvergold_agents.arena.pieces import REPLAY_FILES, Entrant, Piece, cut_int
 from silvergold_agents.arena.results import Match, Table, Timing, standings
 from silvergold_agents.arena.workers import read_workers, run_jobs
 from silvergold_agents.interface import Agent
-from silvergold_agents.registry import from_sb3, is_sb3_model, resolve
+from silvergold_agents.registry import ResolvedAgent, from_sb3, is_sb3_model, resolve
 from silvergold_env import Rules, evaluation_seeds
 from silvergold_env.game.replay import LONGEST_NAME
 from silvergold_env.game.rules import RulesLike
@@ -32,6 +32,8 @@ def _entrant(agent: AgentLike, label: str | None, local: bool) -> Entrant:
     factory: Callable[..., Agent]
     if isinstance(agent, str | os.PathLike):
         name, factory = os.fspath(agent), resolve(agent)
+    elif isinstance(agent, ResolvedAgent):
+        name, factory = agent.name, agent
     elif is_sb3_model(agent) and not isinstance(agent, Agent):
         if not local:
             raise ValueError("a Stable-Baselines3 model plays with one worker. For more, save it and name it sb3:PATH")
@@ -116,6 +118,7 @@ def play_match(
         if workers > 1:
             _check_portable(entrant)
         entrant.build(players, rules, 0)  # an agent that does not fit the game is refused before any is played
+    identities = tuple(entrant.identity for entrant in entrants)
     pieces = list(cut_into_pieces(entrants, players, rules, evaluation_seeds(deals, seed, purpose)))
     folder = None if replays is None else _replay_folder(replays)
 
@@ -155,4 +158,5 @@ def play_match(
         deals=deals,
         timings=tuple(map(Timing, names, moves, map(statistics.median, paces))),
         seconds=time.perf_counter() - started,
+        identities=identities,
     )

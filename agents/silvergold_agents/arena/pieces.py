@@ -19,6 +19,7 @@ from silvergold_agents.arena.games import (
 from silvergold_agents.arena.workers import one_torch_thread
 from silvergold_agents.interface import Agent
 from silvergold_agents.references import describe_exception, users_code
+from silvergold_agents.registry import ResolvedAgent
 from silvergold_env import Replay, Rules
 from silvergold_env.game.seeds import agent_seed, derive_seed
 
@@ -33,6 +34,13 @@ REPLAY_FILES = "table-*-deal-*-rotation-*.json"
 class Entrant:
     name: str
     factory: Callable[..., Agent]
+
+    @property
+    def identity(self) -> dict[str, str | None]:
+        """What a name stood for. An object or a factory of the user's has neither."""
+        if isinstance(self.factory, ResolvedAgent):
+            return {"agent": self.factory.name, "digest": self.factory.digest or None}
+        return {"agent": None, "digest": None}
 
     def build(self, players: int, rules: Rules, seed: int) -> Agent:
         try:
@@ -84,13 +92,14 @@ class Piece:
     def save_replays(self, played: Played, folder: Path) -> None:
         players = len(self.lineup)
         deals = deal_games(self.seeds, players, self.rules)
+        identities = [entrant.identity for entrant in self.entrants.values()]
         for index, (actions, seats) in enumerate(zip(played.actions, self.seating, strict=True)):
             deal, rotation = self.deals[index // players], index % players
             replay = Replay(
                 deals["games"][index],
                 actions[actions != NO_MOVE].tolist(),
                 [self.names[agent] for agent in seats],
-                {"seed": str(deals["seeds"][index])},
+                {"seed": str(deals["seeds"][index]), "agents": [identities[agent] for agent in seats]},
             )
             replay.save(folder / f"table-{self.table}-deal-{deal:05}-rotation-{rotation}.json")
 

@@ -64,6 +64,7 @@ class Match:
     deals: int
     timings: tuple[Timing, ...]
     seconds: float
+    identities: tuple[Mapping[str, str | None], ...]  # for each name, the `agent` that it stood for and its `digest`
 
     @property
     def games(self) -> int:
@@ -74,7 +75,10 @@ class Match:
         """What `silvergold arena --json` prints."""
         return {
             "format": FORMAT,
-            "agents": [dataclasses.asdict(standing) for standing in self.agents],
+            "agents": [
+                {**dataclasses.asdict(standing), **identity}
+                for standing, identity in zip(self.agents, self.identities, strict=True)
+            ],
             "tables": [
                 {"lineup": list(table.lineup), "agents": [dataclasses.asdict(standing) for standing in table.agents]}
                 for table in self.tables

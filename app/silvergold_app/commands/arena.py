@@ -1,25 +1,19 @@
 """`silvergold arena`."""
 
-import contextlib
 import json
 import math
 import sys
-import time
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from silvergold_app.printing import counted, grid, interval, results_console, three_digits
+from silvergold_app.progress import progress_of
 from silvergold_env.engine.jit.cores import usable_cores
 
 if TYPE_CHECKING:
     from silvergold_agents.arena import Match, Standing
-
-_SECONDS_A_LOG_LINE = 15
 
 
 def arena(
@@ -42,7 +36,7 @@ def arena(
 
     if workers is None:
         workers = usable_cores() if scheduler is None else 1
-    with contextlib.redirect_stdout(sys.stderr), _progress() as progress:  # agents may print
+    with progress_of("games") as progress:
         match = play_match(
             agents,
             games,
@@ -61,26 +55,6 @@ def arena(
         print(json.dumps(match.to_dict(), indent=1, allow_nan=False))
     else:
         _show(match)
-
-
-@contextlib.contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal, and otherwise a line now and then."""
-    if sys.stderr.isatty():
-        columns = *Progress.get_default_columns(), MofNCompleteColumn()
-        with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task("Games", total=None)
-            yield lambda played, total: bar.update(task, completed=played, total=total)
-        return
-    last_line = time.monotonic()
-
-    def log(played: int, total: int) -> None:
-        nonlocal last_line
-        if time.monotonic() - last_line > _SECONDS_A_LOG_LINE:
-            last_line = time.monotonic()
-            print(f"{played} of {total} games", file=sys.stderr)
-
-    yield log
 
 
 def _mean(value: float, low: float, high: float, style: str) -> str:

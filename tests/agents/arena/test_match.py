@@ -9,6 +9,7 @@ import pytest
 
 import silvergold_env as sg
 from contestants import First, Illegal, Last, Raises
+from silvergold_agents import resolve
 from silvergold_agents.arena import AgentError, play_deals, play_games, play_match, shares
 from silvergold_agents.arena.games import rotations
 
@@ -111,6 +112,13 @@ def test_one_agent_on_one_deal_is_still_valid_json(players):
     assert report["agents"][0]["share"] == 1 / players
     limits = [report["agents"][0][key] for key in ("score_low", "score_high", "margin_low", "margin_high")]
     assert limits == [-52, 52, -104 * (players - 1), 104 * (players - 1)]
+
+
+def test_results_and_replays_say_what_each_name_stood_for(tmp_path):
+    agents = play_match(["greedy", First()], games=2, replays=tmp_path).to_dict()["agents"]
+    expected = [{"agent": "greedy-v0", "digest": resolve("greedy-v0").digest}, {"agent": None, "digest": None}]
+    assert [{key: agent[key] for key in ("agent", "digest")} for agent in agents] == expected
+    assert [sg.Replay.load(path).details["agents"] for path in sorted(tmp_path.iterdir())] == [expected, expected[::-1]]
 
 
 @pytest.mark.parametrize("purpose", ["report", "tuning"])
