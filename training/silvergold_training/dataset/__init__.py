@@ -1,0 +1,1 @@
+"""Recording an agent's games as a Minari dataset, for offline learning."""
