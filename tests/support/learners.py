@@ -29,6 +29,10 @@ def lucky(trial):
     return _agent("random", trial, seed)
 
 
+def uneven(trial):
+    return _agent("optimal" if trial.seed else "random", trial)
+
+
 def one_seat(trial):
     trial.env(2)
     return _agent("greedy", trial)

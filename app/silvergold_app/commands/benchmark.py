@@ -2,17 +2,16 @@
 
 import contextlib
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from silvergold_app.printing import grid, interval, results_console
+from silvergold_app.progress import progress_of
 from silvergold_env.engine.jit.cores import usable_cores
-from silvergold_env.io import fields
+from silvergold_env.io import extras, fields
 
 if TYPE_CHECKING:
     from silvergold_agents.arena import Estimate
@@ -43,9 +42,10 @@ def benchmark(
     ] = None,
 ) -> None:
     """Compare learning algorithms on fixed tasks, and write a report with intervals. Finished runs are kept."""
+    extras.require("train", "the benchmark")
     from silvergold_training.benchmark import BenchmarkConfig, report_tables, run_benchmark
     from silvergold_training.benchmark.runner import default_folder
-    from silvergold_training.run.config import read_assignments
+    from silvergold_training.config.assignments import read_assignments
 
     settings = BenchmarkConfig.load(config)
     with fields.within("--set"):
@@ -59,7 +59,8 @@ def benchmark(
     if workers is None:
         workers = usable_cores() if scheduler is None else 1
     out = out or default_folder(config)
-    with contextlib.redirect_stdout(sys.stderr), _progress() as progress:  # algorithms may print
+    with progress_of("runs") as bar:
+        progress = _run_by_run(bar)
         results = run_benchmark(settings, out, workers=workers, scheduler=scheduler, progress=progress, shard=shard)
     if shard is None:
         heading, *rows = report_tables.summary(results)
@@ -78,10 +79,12 @@ def _shown(figure: "Estimate | None") -> str:
 
 
 def _evaluate(agent: str, config: "BenchmarkConfig") -> None:
+    from silvergold_agents import resolve
     from silvergold_training.benchmark import evaluate
 
     with contextlib.redirect_stdout(sys.stderr):
-        measured = {task.name: evaluate(agent, task, config.purpose) for task in config.tasks}
+        resolved = resolve(agent)
+        measured = {task.name: evaluate(resolved, task, config.purpose) for task in config.tasks}
     columns = ["result", "margin", "share", *(["regret"] if any(task.exact for task in config.tasks) else [])]
     rows = []
     for task, figures in measured.items():
@@ -91,26 +94,19 @@ def _evaluate(agent: str, config: "BenchmarkConfig") -> None:
     results_console().print(grid(["task", *columns], rows, names=1))
 
 
-@contextlib.contextmanager
-def _progress() -> Iterator[Callable[[int, int, "Result | None"], None]]:
-    """A line for each run, each distinct traceback once, and on a terminal a bar."""
-    console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Runs", total=None)
-        tracebacks = {""}
+def _run_by_run(bar: Callable[[int, int], None]) -> Callable[[int, int, "Result | None"], None]:
+    """A line for each run, and each distinct traceback once."""
+    tracebacks = {""}
 
-        def show(done: int, total: int, run: "Result | None") -> None:
-            bar.update(task, completed=done, total=total)
-            if run is None:
-                console.print(f"{total - done} runs to do, and {done} kept from before.")
-            else:
-                ending = (
-                    f"{run.status}. {run.message}" if run.result is None else f"{run.result:.2f} in {run.seconds:.0f} s"
-                )
-                console.print(f"{done}/{total} {run.algorithm} on {run.task}, seed {run.seed}: {ending}")
-                if run.traceback not in tracebacks:
-                    tracebacks.add(run.traceback)
-                    console.print(run.traceback, end="")
+    def show(done: int, total: int, run: "Result | None") -> None:
+        bar(done, total)
+        if run is None:
+            print(f"{total - done} runs to do, and {done} kept from before.", file=sys.stderr)
+            return
+        ending = f"{run.status}. {run.message}" if run.result is None else f"{run.result:.2f} in {run.seconds:.0f} s"
+        print(f"{done}/{total} {run.algorithm} on {run.task}, seed {run.seed}: {ending}", file=sys.stderr)
+        if run.traceback not in tracebacks:
+            tracebacks.add(run.traceback)
+            print(run.traceback, end="", file=sys.stderr)
 
-        yield show
+    return show

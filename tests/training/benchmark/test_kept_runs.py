@@ -3,6 +3,7 @@
 import inspect
 import shutil
 import sys
+from importlib import resources
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ import silvergold_env as sg
 from silvergold_agents.frozen.placement_v0 import features as placement_v0
 from silvergold_agents.network import PlacementNetwork
 from silvergold_training import train
-from silvergold_training.benchmark import Task, figures, run_benchmark, source_digest
+from silvergold_training.benchmark import Task, evaluate, figures, run_benchmark, source_digest
 
 SHORT = Task("short", steps=2048, deals=10)
 LEARN = "import silvergold_agents\ndef learn(trial):\n {}\n return silvergold_agents.load('greedy')\n"
@@ -32,9 +33,9 @@ def kept(folder, algorithm, **config):
     return counted.value.args[0]
 
 
-def keep(folder, algorithm):
-    assert not run_benchmark({"algorithms": algorithm, "tasks": SHORT, "seeds": 1}, folder, shard="1/1").failed
-    assert kept(folder, algorithm) == 1
+def keep(folder, algorithm, tasks=SHORT):
+    assert not run_benchmark({"algorithms": algorithm, "tasks": tasks, "seeds": 1}, folder, shard="1/1").failed
+    assert kept(folder, algorithm, tasks=tasks) == 1
 
 
 def edit(file):
@@ -95,6 +96,46 @@ def test_an_edit_to_a_module_that_the_users_algorithm_imports_is_noticed(
     edit(tmp_path / edited)
     restart()
     assert kept(tmp_path, "lab.mine:learn") == reused
+
+
+def test_an_edit_to_a_network_that_a_setting_names_is_noticed(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "trunk.py").write_text("def Net(): pass")
+    keep(tmp_path, row := {"algorithm": "learners:tunable", "sizes": ["trunk:Net", "names:nothing"]})
+    edit(tmp_path / "trunk.py")
+    del sys.modules["trunk"]
+    assert kept(tmp_path, row) == 0
+    with pytest.raises(ValueError, match="cannot import trunk:Nett"):
+        kept(tmp_path, {"algorithm": "planes-ppo", "network": "trunk:Nett"})
+
+
+def test_a_run_is_kept_for_an_opponents_weights_and_not_for_their_place(tmp_path, monkeypatch):
+    def run(file):
+        row, task = {"algorithm": "learners:fixed", "agent": "ppo-v0"}, {"name": "it", "opponent": file, "deals": 4}
+        config = {"algorithms": row, "tasks": task, "seeds": 1}
+        return run_benchmark(config, tmp_path, shard="1/1", progress=lambda *now: calls.append(now)).runs[0]
+
+    calls, weights = [], resources.files("silvergold_agents") / "weights"
+    monkeypatch.chdir(tmp_path)
+    first = run(shutil.copy(weights / "ppo-v0.safetensors", "one.safetensors"))
+    assert run(shutil.copy("one.safetensors", "other.safetensors")) == first and calls[-1] == (1, 1, None)
+    second = run(shutil.copy(weights / "planes-v0.safetensors", "one.safetensors"))
+    assert second.result == evaluate("ppo-v0", Task("it", opponent="planes-v0", deals=4)).result.value != first.result
+
+
+def test_an_edit_to_an_opponents_code_is_noticed(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "rival.py").write_text("from contestants import First\ndef make(**game): return First()")
+    task = Task("it", test_sets={"rival": {"opponent": "rival:make"}}, deals=10)
+    keep(tmp_path, "learners:fixed", tasks=task)
+    edit(tmp_path / "rival.py")
+    del sys.modules["rival"]
+    assert kept(tmp_path, "learners:fixed", tasks=task) == 0
+
+
+def test_a_task_stores_its_opponents_with_their_versions():
+    stored = Task("it", opponent="greedy", test_sets={"other": {"opponent": "casual"}}).to_dict()
+    assert (stored["test_opponent"], stored["test_sets"]["other"]["opponent"]) == ("greedy-v0", "casual-v0")
 
 
 def test_a_run_of_the_first_release_is_recognised_left_in_place_and_not_reused(tmp_path, caplog):

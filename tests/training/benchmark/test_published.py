@@ -41,7 +41,7 @@ def test_an_own_algorithm_stands_beside_the_published_runs_which_are_not_trained
 @pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
 def test_every_task_has_the_whole_runs_that_its_shipped_config_names(task):
     [config] = [each for each in map(BenchmarkConfig.load, ["baselines", "baselines-ppo"]) if task in each.tasks]
-    runs = published_for(BenchmarkConfig([], task, baselines="published")).runs
+    runs = published_for(BenchmarkConfig(algorithms=[], tasks=task, baselines="published")).runs
     assert [(run.algorithm, run.seed) for run in runs] == [
         (f"published {entry.label}", seed) for entry in config.algorithms for seed in config.seeds
     ]
@@ -49,7 +49,7 @@ def test_every_task_has_the_whole_runs_that_its_shipped_config_names(task):
 
 
 def published(tasks):
-    config = BenchmarkConfig([], tasks, baselines="published")
+    config = BenchmarkConfig(algorithms=[], tasks=tasks, baselines="published")
     stored = published_for(config)
     return Results(config, stored.runs, Path(), agents=stored.agents)
 

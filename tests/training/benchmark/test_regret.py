@@ -9,7 +9,7 @@ import pytest
 import silvergold_agents
 import silvergold_env as sg
 from silvergold_agents.solver import action_values
-from silvergold_training.benchmark import TASKS, Task, evaluate, run_benchmark
+from silvergold_training.benchmark import TASKS, Task, evaluate, report_tables, run_benchmark
 
 SMALL = dataclasses.replace(TASKS["exact-small-v0"], steps=2048, deals=40)
 
@@ -40,6 +40,21 @@ def test_score_and_regret_add_up_to_the_optimum():
     optimum = np.mean([np.nanmax(action_values(sg.Game(1, task.rules, seed))) for seed in sg.evaluation_seeds(300)])
     found = evaluate("greedy", task)
     assert found.margin.low < optimum - found.regret.value < found.margin.high
+
+
+def test_a_task_too_large_for_the_solver_is_refused_as_it_is_made():
+    with pytest.raises(ValueError, match="an exact task must be small"):
+        Task("x", players=1, exact=True)
+
+
+def test_no_interval_passes_perfect_play_or_the_highest_score(tmp_path):
+    solo = evaluate("heuristic", Task("solo", players=1, deals=5))
+    assert solo.margin.high == 52 and evaluate("heuristic", dataclasses.replace(SMALL, deals=1)).result.high == 1
+    task = dataclasses.replace(SMALL, test_sets={"again": {}})
+    results = run_benchmark({"algorithms": "learners:uneven", "tasks": task, "seeds": 3}, tmp_path, shard="1/1")
+    [_, [_, mean, iqm, _]], [_, [_, regret]] = report_tables.summary(results), report_tables.by_task(results, "regret")
+    there, main = report_tables.by_test_set(results)[1][3:5]
+    assert all(cell.endswith(", 1.00]") for cell in (mean, iqm, there, main)) and "[0.00, " in regret
 
 
 def test_other_tasks_have_no_regret():

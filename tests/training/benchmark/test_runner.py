@@ -17,7 +17,7 @@ import torch
 
 from silvergold_training.benchmark import BenchmarkConfig, Result, Results, Task, report_tables, run_benchmark
 from silvergold_training.benchmark.resolution import Algorithm, reference_of
-from silvergold_training.settings import shipped_configs
+from silvergold_training.config.base import shipped_configs
 
 ROOT = Path(__file__).parents[3]
 SHORT, SELF_PLAY = Task("short", steps=2048, deals=10), Task("both-seats", opponent="self", steps=2048, deals=10)
@@ -216,6 +216,15 @@ def test_the_report_stands_alone_and_keeps_users_text_as_text(tmp_path):
     benchmark(tmp_path, fixed(), seeds=2)
     assert "Too few seeds for intervals" in (tmp_path / "report.html").read_text("utf-8")
     assert not (tmp_path / "figures" / "improvement.pdf").exists()
+
+
+@pytest.mark.parametrize("name", ["results.csv", "record.json", "figures/profiles.png"])
+def test_a_users_file_in_the_folder_is_not_replaced(name, tmp_path, log):
+    (file := tmp_path / "out" / name).parent.mkdir(parents=True)
+    file.write_text("{}")
+    with pytest.raises(ValueError, match=f"{file.name} is not a benchmark's"):
+        benchmark(tmp_path / "out", fixed(log=log.path))
+    assert (file.read_text(), log()) == ("{}", [])
 
 
 def test_settings_take_the_type_of_their_default():

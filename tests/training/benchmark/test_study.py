@@ -20,7 +20,7 @@ SHORT = Task("short", steps=2048, deals=10)
 
 
 def config(*algorithms, seeds=1):
-    return BenchmarkConfig(algorithms, SHORT, seeds)
+    return BenchmarkConfig(algorithms=algorithms, tasks=SHORT, seeds=seeds)
 
 
 def test_a_changed_setting_reaches_the_config_one_row_or_every_row():

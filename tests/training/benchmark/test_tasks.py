@@ -112,6 +112,17 @@ def test_double_dqn_lets_the_online_network_pick_a_legal_move_and_the_target_net
     assert torch.allclose(model.targets(batch), expected, atol=1e-5)
 
 
+def test_dqn_learns_in_training_mode_and_plays_and_takes_its_targets_in_evaluation_mode():
+    model = DoubleDQN(
+        QPolicy, Trial(TASKS["vs-greedy-v0"], 1000, 0).env(4), learning_starts=0, device="cpu", buffer_size=64
+    )
+    modes, network = set(), model.q_net.network
+    score = network.score_moves
+    network.score_moves = lambda *turns: modes.add((torch.is_grad_enabled(), network.training)) or score(*turns)
+    model.learn(32)
+    assert modes == {(True, True), (False, False)}
+
+
 @pytest.mark.parametrize(
     ("algorithm", "settings", "least"),
     [("ppo", {}, 0.2), ("a2c", {"learning_rate": 1e-3}, 0.2), ("dqn", {"target_every": 256}, 0)],

@@ -1,21 +1,24 @@
 """What a benchmark runs. `configs/benchmarks/standard.yaml` says what each key means."""
 
-import dataclasses
 import math
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias
+
+import pydantic
 
 from silvergold_env import PRESETS
 from silvergold_env.io import fields, files
 from silvergold_training.benchmark.resolution import reference_of
 from silvergold_training.benchmark.tasks import TASKS, Task, read_task
-from silvergold_training.settings import Checked, find_config, one_of, optional, real, setting, several, whole
+from silvergold_training.config.base import Settings, find_config, read, several, split_format, whole
 
 FORMAT = 1
 ROLLOUT = 2048  # a scaled budget is a multiple of this, so that usual rollouts end on it
+_ALGORITHMS: Any = "ppo", "a2c", "dqn", "mlp-ppo"
+_TASKS: Any = "solo-v0", "vs-heuristic-v0", "outcome-v0"
 _EVERY_ROW = "algorithms"
 _MOST_SEEDS = 1000
 _LAST_SEED = 2**32 - 1  # NumPy's global generator takes no more
@@ -61,7 +64,7 @@ def _tasks(value: Any, key: str) -> tuple[Task, ...]:
     return tasks
 
 
-def _with_rules_beside(data: Any, folder: Path) -> Any:
+def _with_rules_beside(settings: Mapping[str, Any], folder: Path) -> Any:
     """A task's rules file is looked for beside the config first, as in a training config."""
 
     def beside(key: Any, value: Any) -> Any:
@@ -76,7 +79,6 @@ def _with_rules_beside(data: Any, folder: Path) -> Any:
             return list(map(placed, task))
         return {key: beside(key, value) for key, value in task.items()} if isinstance(task, Mapping) else task
 
-    settings = fields.mapping(data, "a config")
     return {key: placed(value) if fields.match(key, ["tasks"]) else value for key, value in settings.items()}
 
 
@@ -88,30 +90,27 @@ def _seeds(value: Any, key: str) -> tuple[int, ...]:
     return seeds
 
 
-@dataclasses.dataclass(frozen=True)
-class BenchmarkConfig(Checked):
-    """Every algorithm is run on every task with every seed.
+class BenchmarkConfig(Settings):
+    """Every algorithm is run on every task with every seed."""
 
-    Attributes:
-        algorithms: Each is a name, `module:function`, or a mapping with `algorithm`, perhaps a `name`, and settings.
-        tasks: Names, `Task` objects, or mappings of a `Task`'s fields.
-        seeds: How many, counting from 0; or a list of them.
-        scale: Multiplies each task's budget of steps.
-        purpose: The deals that measure the final models: `report`, or `tuning` while you choose settings.
-        baselines: `published` sets our published runs beside these, with no training.
-    """
+    algorithms: Annotated[tuple[AlgorithmEntry, ...], read(_entries)] = _ALGORITHMS
+    """Each is a name, `module:function`, or a mapping with `algorithm`, perhaps a `name`, and settings."""
+    tasks: Annotated[tuple[Task, ...], read(_tasks)] = _TASKS
+    """Names, `Task` objects, or mappings of a `Task`'s fields."""
+    seeds: Annotated[tuple[int, ...], read(_seeds)] = (0, 1, 2, 3, 4)
+    """How many, counting from 0; or a list of them."""
+    scale: float = pydantic.Field(1.0, ge=0.001, le=10_000)
+    """Multiplies each task's budget of steps."""
+    purpose: Literal["report", "tuning"] = "report"
+    """The deals that measure the final models: `report`, or `tuning` while you choose settings."""
+    baselines: Literal["published"] | None = None
+    """`published` sets our published runs beside these, with no training."""
 
-    algorithms: tuple[AlgorithmEntry, ...] = setting(("ppo", "a2c", "dqn", "mlp-ppo"), _entries)
-    tasks: tuple[Task, ...] = setting(("solo-v0", "vs-heuristic-v0", "outcome-v0"), _tasks)
-    seeds: tuple[int, ...] = setting(5, _seeds)
-    scale: float = setting(1.0, real(0.001, 10_000))
-    purpose: str = setting("report", one_of("report", "tuning"))
-    baselines: str | None = setting(None, optional(one_of("published")))
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    @pydantic.model_validator(mode="after")
+    def _has_rows(self) -> Self:
         if not self.algorithms and self.baselines is None:
             raise ValueError("algorithms must have at least 1 entry, unless baselines is published")
+        return self
 
     def budget(self, task: Task) -> int:
         """The steps of one run."""
@@ -126,7 +125,7 @@ class BenchmarkConfig(Checked):
     def changed(self, settings: Mapping[str, Any]) -> "BenchmarkConfig":
         """A copy with other settings. `ppo.epochs` is a setting of the row `ppo`, and `algorithms.device` of all."""
         own = fields.keyed({key: value for key, value in settings.items() if "." not in key}, "a config", vars(self))
-        config = dataclasses.replace(self, **own)
+        config = self.of(vars(self) | own)
         entries = {entry.label: entry for entry in config.algorithms}
         for dotted, value in settings.items():
             if "." in dotted:
@@ -135,7 +134,7 @@ class BenchmarkConfig(Checked):
                 for label in [row] if row in entries else entries:
                     kept = {name: old for name, old in entries[label].settings.items() if not fields.match(name, [key])}
                     entries[label] = entries[label]._replace(settings=kept | {key: value})
-        return dataclasses.replace(config, algorithms=tuple(entries.values()))
+        return self.of(vars(config) | {"algorithms": tuple(entries.values())})
 
     @classmethod
     def load(cls, config: "BenchmarkLike") -> "BenchmarkConfig":
@@ -143,11 +142,11 @@ class BenchmarkConfig(Checked):
         if isinstance(config, BenchmarkConfig):
             return config
         if isinstance(config, Mapping):
-            return cls._from_settings(config, FORMAT)
+            return cls.of(split_format(config, FORMAT)[1])
         path = find_config(config, "benchmarks")
         data = files.read_yaml(path)
         with fields.within(path):
-            return cls._from_settings(_with_rules_beside(data or {}, path.parent), FORMAT)
+            return cls.of(_with_rules_beside(split_format(data or {}, FORMAT)[1], path.parent))
 
 
 BenchmarkLike: TypeAlias = BenchmarkConfig | Mapping[str, Any] | str | os.PathLike[str]

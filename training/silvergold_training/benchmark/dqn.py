@@ -80,9 +80,10 @@ class DoubleDQN(DQN):
         self._update_learning_rate(optimiser)
         for _ in range(gradient_steps):
             batch = self.replay_buffer.sample(batch_size)
-            loss = functional.smooth_l1_loss(
-                self.q_net(batch.observations, batch.actions.flatten()), self.targets(batch)
-            )
+            self.policy.set_training_mode(False)
+            targets = self.targets(batch)
+            self.policy.set_training_mode(True)
+            loss = functional.smooth_l1_loss(self.q_net(batch.observations, batch.actions.flatten()), targets)
             optimiser.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(self.q_net.parameters(), self.max_grad_norm)

@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,8 +13,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from silvergold_agents.arena import Estimate
-from silvergold_training.benchmark import statistics
-from silvergold_training.benchmark.results import Results
+from silvergold_training.benchmark.results import Results, limits_of
+from silvergold_training.benchmark.statistics import bootstrap, mean_over_seeds, profile
 from silvergold_training.benchmark.tasks import Task
 
 STYLE: Any = {
@@ -36,13 +36,16 @@ _INCHES_A_LETTER = 0.075
 
 class Drawing(NamedTuple):
     name: str
-    caption: str
     figure: Figure
 
 
 def _scale(results: Results) -> str:
     tops = {"optimum" if task.exact else "heuristic" for task in results.config.tasks}
     return f"result (random 0, {tops.pop()} 1)" if len(tops) == 1 else "result"
+
+
+def _figure(width: float, height: float, legend_entries: int) -> Figure:
+    return Figure(figsize=(max(width, 6), height + 0.3 * math.ceil(legend_entries / _COLUMNS)))
 
 
 def _style(results: Results, label: str) -> dict[str, Any]:
@@ -69,28 +72,25 @@ def _band(axes: Axes, along: np.ndarray, estimates: Any, style: Mapping[str, Any
     axes.fill_between(along, low, high, color=style["color"], alpha=0.18, linewidth=0)
 
 
-def _curves(results: Results, clock: str) -> Figure:
+def _curves(results: Results, clock: Literal["steps", "seconds"]) -> Figure:
     tasks = results.config.tasks
     rows = math.ceil(len(tasks) / _COLUMNS)
     columns = math.ceil(len(tasks) / rows)
     names = dict.fromkeys(name for task in tasks for name in _levels(results, task))
     dashes, levels = dict(zip(names, itertools.cycle(_DASHES))), {}
-    legend_rows = math.ceil((len(results.labels) + len(names)) / _COLUMNS)
-    figure = Figure(figsize=(max(3.3 * columns, 6), 3 * rows + 0.3 * legend_rows))
+    figure = _figure(3.3 * columns, 3 * rows, len(results.labels) + len(names))
     for place, task in enumerate(tasks):
         axes = figure.add_subplot(rows, columns, place + 1, sharey=figure.axes[0] if place else None)
         for label in results.labels:
-            curves = [
-                np.array([[at[clock], at["result"]] for at in run.curve]).T for run in results.cell(label, task.name)
-            ]
-            if curves:
+            if runs := results.cell(label, task.name):
+                curves = [np.array([[at[clock], at["result"]] for at in run.curve]).T for run in runs]
                 # Seeds reach their points at different times, so the n-th points are averaged on both axes.
                 shared = np.linspace(0, 1, max(curve.shape[1] for curve in curves))
                 along, values = (
                     np.array([np.interp(shared, np.linspace(0, 1, curve.shape[1]), curve[row]) for curve in curves])
                     for row in range(2)
                 )
-                means = np.array([statistics.mean_over_seeds(column) for column in values.T]).T
+                means = np.array([mean_over_seeds(column, limits_of(runs, "curve")) for column in values.T]).T
                 _band(axes, along.mean(axis=0), means, _style(results, label))
         for name, level in _levels(results, task).items():
             levels[name] = axes.axhline(level, color="0.3", dashes=dashes[name], linewidth=0.9, label=name, zorder=1)
@@ -103,11 +103,12 @@ def _curves(results: Results, clock: str) -> Figure:
 
 def _regrets(results: Results) -> Figure:
     tasks = [task.name for task in results.config.tasks if task.exact]
-    figure = Figure(figsize=(max(3.3 * len(tasks), 6), 3 + 0.3 * math.ceil(len(results.labels) / _COLUMNS)))
+    figure = _figure(3.3 * len(tasks), 3, len(results.labels))
     for task, axes in zip(tasks, figure.subplots(1, len(tasks), sharey=True, squeeze=False)[0], strict=True):
         for label in results.labels:
-            by_move = itertools.zip_longest(*(run.regret_by_move for run in results.cell(label, task)), fillvalue=0)
-            if means := [statistics.mean_over_seeds(seeds) for seeds in by_move]:
+            if runs := results.cell(label, task):
+                by_move = itertools.zip_longest(*(run.regret_by_move for run in runs), fillvalue=0)
+                means = [mean_over_seeds(seeds, (0, limits_of(runs, "regret")[1])) for seeds in by_move]
                 _band(axes, np.arange(len(means)) + 1, np.transpose(means), _style(results, label))
         axes.set(title=task, xlabel="move")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -118,14 +119,14 @@ def _regrets(results: Results) -> Figure:
 
 def _test_sets(results: Results) -> Figure:
     pairs = [(task.name, name) for task in results.config.tasks for name in task.other_tests]
-    figure = Figure(figsize=(max(1.7 * len(pairs), 6), 3.4 + 0.3 * math.ceil(len(results.labels) / _COLUMNS)))
+    figure = _figure(1.7 * len(pairs), 3.4, len(results.labels))
     axes = figure.add_subplot()
     for (place, (task, name)), (index, label) in itertools.product(enumerate(pairs), enumerate(results.labels)):
         if runs := results.cell(label, task):
             along, style = place + 0.7 * ((index + 0.5) / len(results.labels) - 0.5), _style(results, label)
-            main, other = [run.result or 0 for run in runs], [run.test_sets[name] for run in runs]
-            for shift, seeds, face in ((-0.03, other, "white"), (0.03, main, style["color"])):
-                value, low, high = statistics.mean_over_seeds(seeds)
+            main = mean_over_seeds([run.result or 0 for run in runs], limits_of(runs, "result"))
+            other = mean_over_seeds([run.test_sets[name] for run in runs], limits_of(runs, f"test set {name}"))
+            for shift, (value, low, high), face in ((-0.03, other, "white"), (0.03, main, style["color"])):
                 axes.vlines(along + shift, low, high, color=style["color"], linewidth=1)
                 axes.plot(along + shift, value, **{**style, "markersize": 6}, markerfacecolor=face)
     axes.set_xticks(range(len(pairs)), [f"{task}\nhollow: {name}" for task, name in pairs])
@@ -137,9 +138,7 @@ def _test_sets(results: Results) -> Figure:
 def _metrics(results: Results) -> Figure:
     tasks, names = results.config.tasks, results.metric_names
     labels = list(dict.fromkeys(run.algorithm for run in results.runs if run.metrics))
-    figure = Figure(
-        figsize=(max(3.3 * len(tasks), 6), 2.2 * len(names) + 0.5 + 0.3 * math.ceil(len(labels) / _COLUMNS))
-    )
+    figure = _figure(3.3 * len(tasks), 2.2 * len(names) + 0.5, len(labels))
     grid = figure.subplots(len(names), len(tasks), sharex="col", squeeze=False)
     for (row, column), axes in np.ndenumerate(grid):
         for label in labels:
@@ -171,14 +170,20 @@ def _intervals(rows: Sequence[tuple[str, Estimate, Mapping[str, Any]]], meaning:
 def _profiles(results: Results, pooled: Mapping[str, np.ndarray]) -> Figure:
     every = np.concatenate([[0, 1], *(runs.ravel() for runs in pooled.values())])
     thresholds = np.linspace(every.min() - 0.05, every.max() + 0.05, 241)
-    figure = Figure(figsize=(6.5, 3.4 + 0.3 * math.ceil(len(pooled) / _COLUMNS)))
+    figure = _figure(6.5, 3.4, len(pooled))
     axes = figure.add_subplot()
     for label, runs in pooled.items():
-        fractions = statistics.bootstrap(functools.partial(statistics.profile, thresholds=thresholds), runs)
+        fractions = bootstrap(functools.partial(profile, thresholds=thresholds), runs)
         _band(axes, thresholds, fractions, _style(results, label), markevery=(5 * results.labels.index(label) % 20, 20))
     axes.set(xlabel=_scale(results), ylabel="fraction of runs above it", ylim=(-0.03, 1.03))
     _legend(figure, results, list(pooled))
     return figure
+
+
+def _interquartile_means(results: Results) -> Figure:
+    means = results.interquartile_means()
+    rows = [(results.heading(label), mean, _style(results, label)) for label, mean in means.items()]
+    return _intervals(rows, f"interquartile mean of the {_scale(results)}", 1)
 
 
 def _improvements(results: Results) -> Figure:
@@ -191,32 +196,31 @@ def _improvements(results: Results) -> Figure:
     return figure
 
 
+CAPTIONS = {
+    "curves-by-steps": "Learning curves by steps: the mean over seeds, on tuning deals.",
+    "curves-by-seconds": "The same curves by seconds of training on one thread.",
+    "interquartile-mean": "The interquartile mean: the mean of the middle half of an algorithm's runs.",
+    "profiles": "Performance profiles: the fraction of an algorithm's runs above each result.",
+    "improvement": "The probability that a run of one algorithm beats a run of another, on a task picked at random.",
+    "regret": "Where in a game the points are lost: the mean regret of each move.",
+    "test-sets": "The result on each task's main test (filled) and on its further test sets (hollow).",
+    "metrics": "What the algorithms logged, with a line for each seed.",
+}
+
+
 def drawings(results: Results) -> Iterator[Drawing]:
-    """Draw and save these inside `matplotlib.rc_context(STYLE)`."""
+    """Draw and save these inside `matplotlib.rc_context(STYLE)`. `CAPTIONS` has their names."""
     if any(run.curve for run in results.runs):
-        caption = "Learning curves by steps: the mean over seeds, on tuning deals."
-        yield Drawing("curves-by-steps", caption, _curves(results, "steps"))
-        caption = "The same curves by seconds of training on one thread."
-        yield Drawing("curves-by-seconds", caption, _curves(results, "seconds"))
+        yield Drawing("curves-by-steps", _curves(results, "steps"))
+        yield Drawing("curves-by-seconds", _curves(results, "seconds"))
     if pooled := results.pooled():
-        rows = [
-            (results.heading(label), mean, _style(results, label))
-            for label, mean in results.interquartile_means().items()
-        ]
-        caption = "The interquartile mean: the mean of the middle half of an algorithm's runs."
-        yield Drawing(
-            "interquartile-mean", caption, _intervals(rows, f"interquartile mean of the {_scale(results)}", 1)
-        )
-        caption = "Performance profiles: the fraction of an algorithm's runs above each result."
-        yield Drawing("profiles", caption, _profiles(results, pooled))
+        yield Drawing("interquartile-mean", _interquartile_means(results))
+        yield Drawing("profiles", _profiles(results, pooled))
     if len(pooled) > 1:
-        caption = "The probability that a run of one algorithm beats a run of another, on a task picked at random."
-        yield Drawing("improvement", caption, _improvements(results))
+        yield Drawing("improvement", _improvements(results))
     if any(run.regret_by_move for run in results.runs):
-        caption = "Where in a game the points are lost: the mean regret of each move."
-        yield Drawing("regret", caption, _regrets(results))
+        yield Drawing("regret", _regrets(results))
     if any(run.test_sets for run in results.runs):
-        caption = "The result on each task's main test (filled) and on its further test sets (hollow)."
-        yield Drawing("test-sets", caption, _test_sets(results))
+        yield Drawing("test-sets", _test_sets(results))
     if results.metric_names:
-        yield Drawing("metrics", "What the algorithms logged, with a line for each seed.", _metrics(results))
+        yield Drawing("metrics", _metrics(results))

@@ -7,21 +7,22 @@ import json
 import random
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from silvergold_agents import Agent
 from silvergold_agents.references import describe_exception
+from silvergold_agents.registry import ResolvedAgent
 from silvergold_training.benchmark.clock import warm_up
-from silvergold_training.benchmark.measure import measure_in_full
+from silvergold_training.benchmark.measure import evaluate, regret_limits, result_limits
 from silvergold_training.benchmark.resolution import Algorithm
-from silvergold_training.benchmark.tasks import Task
-from silvergold_training.benchmark.trial import Trial, Unsupported
+from silvergold_training.benchmark.tasks import ResolvedTask, Task
+from silvergold_training.benchmark.trial import CURVE_DEALS, Trial, Unsupported
 from silvergold_training.run.provenance import machine, versions
 
-FINISHED, SKIPPED, FAILED = STATUSES = "finished", "skipped", "failed"
+FINISHED, SKIPPED, FAILED = "finished", "skipped", "failed"
 
 # A Dask worker may have several threads, and they share the generators and any module that is half imported.
 _one_at_a_time = threading.Lock()
@@ -52,18 +53,35 @@ class Job:
     seed: int
     purpose: str
 
+    @property
+    def _opponents(self) -> Mapping[str, ResolvedAgent]:
+        return self.task.opponents if isinstance(self.task, ResolvedTask) else {}
+
+    @property
+    def can_be_kept(self) -> bool:
+        """Not if some of its code has no file, as in a notebook."""
+        return bool(self.algorithm.code) and all(agent.digest for agent in self._opponents.values())
+
     def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"algorithm": vars(self.algorithm), "task": self.task.to_dict()}
+        digests = {name: agent.digest for name, agent in self._opponents.items()}
+        return vars(self) | {"algorithm": vars(self.algorithm), "task": self.task.to_dict(), "opponents": digests}
 
     @property
     def key(self) -> str:
-        return hashlib.sha256(json.dumps(self.to_dict(), sort_keys=True).encode()).hexdigest()[:20]
+        """It knows an opponent by its digest alone, since a folder may be moved."""
+        text = json.dumps(self.to_dict() | {"opponents": None}, sort_keys=True)
+        for name, agent in self._opponents.items():
+            text = text.replace(json.dumps(name), agent.digest)
+        return hashlib.sha256(text.encode()).hexdigest()[:20]
 
     def run(self) -> dict[str, Any]:
         """The run's outcome, as JSON holds it but for its `model`. Whatever the algorithm raises is an outcome too."""
         try:
             with _one_at_a_time:
                 learn = self.algorithm.load()  # first, since an import takes time and may draw on the generators
+                for agent in self._opponents.values():
+                    if dataclasses.replace(agent).digest != agent.digest:  # a copy works it out anew
+                        raise ValueError(f"this worker has other code for the opponent {agent.name} than the client")
                 warm_up()
                 with _seeded(self.seed):
                     outcome = self._train_and_measure(learn)
@@ -82,13 +100,16 @@ class Job:
         with trial._clock.paused_by_numba():
             agent = learn(trial)
         curve = trial._finish(agent)
-        final = measure_in_full(agent, self.task, self.purpose)
-        figures: dict[str, Any] = {name: getattr(final, name).value for name in ("result", "margin", "share")}
+        final = evaluate(agent, self.task, self.purpose)
+        outcome: dict[str, Any] = {name: getattr(final, name).value for name in ("result", "margin", "share")}
+        tests = {"result": self.task} | {f"test set {name}": test for name, test in self.task.other_tests.items()}
+        limits = {name: result_limits(test, test.deals, self.purpose) for name, test in tests.items()}
+        limits["curve"] = result_limits(self.task, min(CURVE_DEALS, self.task.deals), "tuning")
         if final.regret is not None:
-            figures |= {"regret": final.regret.value, "regret_by_move": list(final.regret_by_move)}
-        if final.test_sets:
-            figures["test_sets"] = {name: result.value for name, result in final.test_sets.items()}
-        spent = {"steps": trial.used, "simulated_steps": trial.simulated, "seconds": curve[-1]["seconds"]}
-        logged = {"curve": curve, "metrics": trial._metrics.points()}
-        kept = {"model": trial._kept.saved(self.task), "features": trial._kept.reads_features} if trial._kept else {}
-        return {"status": FINISHED, **spent, **figures, **logged, **kept}
+            outcome |= {"regret": final.regret.value, "regret_by_move": list(final.regret_by_move)}
+            limits["regret"] = list(regret_limits(self.task))
+        if trial._kept:
+            outcome |= {"model": trial._kept.saved(self.task), "features": trial._kept.reads_features}
+        outcome |= {"test_sets": {name: result.value for name, result in final.test_sets.items()}, "limits": limits}
+        outcome |= {"steps": trial.used, "simulated_steps": trial.simulated, "seconds": curve[-1]["seconds"]}
+        return outcome | {"status": FINISHED, "curve": curve, "metrics": trial._metrics.points()}

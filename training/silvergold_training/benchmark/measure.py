@@ -3,18 +3,23 @@
 import dataclasses
 import functools
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
 
 import numpy as np
 
-from silvergold_agents import Agent, load
+from silvergold_agents import Agent, load, resolve
 from silvergold_agents.arena import Estimate, mean_interval, play_deals, play_games, share_interval, shares
-from silvergold_agents.arena.results import margins
+from silvergold_agents.arena.intervals import Limits
+from silvergold_agents.arena.results import margin_limits, margins, score_limits
 from silvergold_agents.arena.workers import one_torch_thread
+from silvergold_agents.registry import ResolvedAgent
 from silvergold_env import Game, evaluation_seeds
 from silvergold_env.io import fields
 from silvergold_training.benchmark.regret import regrets
-from silvergold_training.benchmark.tasks import HEURISTIC, Task, read_task
+from silvergold_training.benchmark.tasks import HEURISTIC, Task, read_task, resolve_opponents
+
+AgentName: TypeAlias = str | os.PathLike[str] | ResolvedAgent
 
 RANDOM = "random-v0"
 
@@ -41,31 +46,14 @@ class Evaluation:
     test_sets: Mapping[str, Estimate] = dataclasses.field(default_factory=dict, hash=False)
 
 
-def _named(name: str | os.PathLike[str], task: Task) -> Agent:
+def _load(name: AgentName, task: Task) -> Agent:
     return load(name, task.players, task.test_rules, seed=0)
 
 
 def _play(agent: Agent, task: Task, deals: int, purpose: str) -> np.ndarray:
     """Scores (deals, rotations, players), with the agent's first."""
-    others = [_named(task.test_opponent, task)] * (task.players - 1)
+    others = [_load(task._held(task.test_opponent), task)] * (task.players - 1)
     return play_deals([agent, *others], evaluation_seeds(deals, purpose=purpose), task.test_rules)
-
-
-@functools.lru_cache(maxsize=128)
-def _baseline(name: str, task: Task, deals: int, purpose: str) -> np.ndarray:
-    return _play(_named(name, task), task, deals, purpose)
-
-
-def _margin(scores: np.ndarray) -> np.ndarray:
-    return (scores if scores.shape[-1] == 1 else margins(scores))[..., 0]
-
-
-def _on_scale(figure: Estimate, zero: float, one: float, task: Task) -> Estimate:
-    if zero == one:
-        best = "perfect play" if task.exact else HEURISTIC
-        raise ValueError(f"the task {task.name} has no scale, since {RANDOM} does as well as {best} on its deals")
-    value, *ends = (float((each - zero) / (one - zero)) + 0.0 for each in figure)  # not -0.0
-    return Estimate(value, *sorted(ends))
 
 
 def _solo_regrets(agent: Agent, task: Task, deals: int, purpose: str) -> tuple[np.ndarray, np.ndarray]:
@@ -76,45 +64,64 @@ def _solo_regrets(agent: Agent, task: Task, deals: int, purpose: str) -> tuple[n
 
 
 @functools.lru_cache(maxsize=128)
-def _random_regret(task: Task, deals: int, purpose: str) -> float:
-    return mean_interval(_solo_regrets(_named(RANDOM, task), task, deals, purpose)[1].sum(axis=1)).value
+def _baseline(name: str, task: Task, deals: int, purpose: str) -> np.ndarray:
+    return _play(_load(name, task), task, deals, purpose)
 
 
-def _share(scores: np.ndarray, heuristics: np.ndarray) -> Estimate:
-    contest = np.concatenate([scores, heuristics], axis=-1) if scores.shape[-1] == 1 else scores
-    return share_interval(shares(contest)[..., 0])
+def _margin(scores: np.ndarray) -> np.ndarray:
+    return (scores if scores.shape[-1] == 1 else margins(scores))[..., 0]
 
 
-def _measure_exactly(agent: Agent, task: Task, deals: int, purpose: str) -> Evaluation:
-    with one_torch_thread():
-        scores, lost = _solo_regrets(agent, task, deals, purpose)
-    regret, share = mean_interval(lost.sum(axis=1)), _share(scores, _baseline(HEURISTIC, task, deals, purpose))
-    result = _on_scale(regret, _random_regret(task, deals, purpose), 0, task)
-    return Evaluation(result, mean_interval(_margin(scores)), share, regret, tuple(lost.mean(axis=0).tolist()))
+def _margin_limits(task: Task) -> Limits:
+    return score_limits(task.test_rules) if task.players == 1 else margin_limits(task.test_rules, task.players)
+
+
+def regret_limits(task: Task) -> Limits:
+    least, most = score_limits(task.test_rules)
+    return 0, most - least
+
+
+@functools.lru_cache(maxsize=128)
+def _scale(task: Task, deals: int, purpose: str) -> Callable[[float], float]:
+    """From a regret on an exact task, and otherwise from a margin, to a result."""
+    if task.exact:
+        zero, one = _solo_regrets(_load(RANDOM, task), task, deals, purpose)[1].sum(axis=1).mean(), 0
+    else:
+        zero, one = (_margin(_baseline(name, task, deals, purpose)).mean() for name in (RANDOM, HEURISTIC))
+    if zero == one:
+        best = "perfect play" if task.exact else HEURISTIC
+        raise ValueError(f"the task {task.name} has no scale, since {RANDOM} does as well as {best} on its deals")
+    return lambda figure: float((figure - zero) / (one - zero)) + 0.0  # not -0.0
+
+
+def result_limits(task: Task, deals: int, purpose: str) -> list[float]:
+    """The lowest and the highest result that is possible."""
+    return sorted(map(_scale(task, deals, purpose), regret_limits(task) if task.exact else _margin_limits(task)))
 
 
 def measure(agent: Agent, task: Task, deals: int, purpose: str) -> Evaluation:
-    if task.exact:
-        return _measure_exactly(agent, task, deals, purpose)
+    regret, by_move = None, ()
     with one_torch_thread():
-        scores = _play(agent, task, deals, purpose)
-    zero, one = (_baseline(name, task, deals, purpose) for name in (RANDOM, HEURISTIC))
-    margin = mean_interval(_margin(scores))
-    return Evaluation(_on_scale(margin, _margin(zero).mean(), _margin(one).mean(), task), margin, _share(scores, one))
+        if task.exact:
+            scores, lost = _solo_regrets(agent, task, deals, purpose)
+            regret, by_move = mean_interval(lost.sum(axis=1), regret_limits(task)), tuple(lost.mean(axis=0).tolist())
+        else:
+            scores = _play(agent, task, deals, purpose)
+    margin = mean_interval(_margin(scores), _margin_limits(task))
+    value, *ends = map(_scale(task, deals, purpose), regret or margin)
+    contest = scores if task.players > 1 else np.dstack([scores, _baseline(HEURISTIC, task, deals, purpose)])
+    return Evaluation(Estimate(value, *sorted(ends)), margin, share_interval(shares(contest)[..., 0]), regret, by_move)
 
 
-def measure_in_full(agent: Agent | str | os.PathLike[str], task: Task, purpose: str) -> Evaluation:
-    """On all the deals of every test."""
-
-    def on(test: Task) -> Evaluation:
-        return measure(agent if isinstance(agent, Agent) else _named(agent, test), test, test.deals, purpose)
-
-    return dataclasses.replace(on(task), test_sets={name: on(test).result for name, test in task.other_tests.items()})
-
-
-def evaluate(agent: Agent | str | os.PathLike[str], task: Task | str, purpose: str = "report") -> Evaluation:
+def evaluate(agent: Agent | AgentName, task: Task | str, purpose: str = "report") -> Evaluation:
     """Measure an agent, or a model that was trained elsewhere, as a run's final model is measured.
 
     `purpose="tuning"` uses other deals, so that choosing a model does not spoil the reported ones.
     """
-    return measure_in_full(agent, read_task(task), fields.choice(purpose, "purpose", ("report", "tuning")))
+    task, purpose = resolve_opponents(read_task(task)), fields.choice(purpose, "purpose", ("report", "tuning"))
+    player = agent if isinstance(agent, Agent) else resolve(agent)
+
+    def on(test: Task) -> Evaluation:
+        return measure(player if isinstance(player, Agent) else _load(player, test), test, test.deals, purpose)
+
+    return dataclasses.replace(on(task), test_sets={name: on(test).result for name, test in task.other_tests.items()})

@@ -1,16 +1,26 @@
-"""The numbers that an algorithm logs about itself."""
+"""The points of a run's curves, and the numbers that an algorithm logs about itself."""
 
 import math
 import numbers
-from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
+
+from typing_extensions import TypedDict  # the one that pydantic takes before Python 3.12
 
 from silvergold_env.io import fields
 
-Metrics: TypeAlias = Mapping[str, Sequence[Mapping[str, Any]]]
-
 _PARTS = 64  # of the budget, each kept as one point, so that a run's file stays small however often it logs
 _MOST_NAMES = 32
+
+
+class CurvePoint(TypedDict):
+    steps: int
+    seconds: float
+    result: float
+
+
+class MetricPoint(TypedDict):
+    steps: int
+    value: float | None
 
 
 class MetricLog:
@@ -29,7 +39,7 @@ class MetricLog:
         _, total, count = parts.get(part, (0, 0.0, 0))
         parts[part] = steps, total + float(number), count + 1
 
-    def points(self) -> Metrics:
+    def points(self) -> dict[str, list[MetricPoint]]:
         """A mean that is not finite is None, since JSON has no NaN."""
         return {
             name: [
@@ -38,11 +48,3 @@ class MetricLog:
             ]
             for name, parts in self._parts.items()
         }
-
-
-def check_stored_metrics(metrics: Any) -> None:
-    for name, points in fields.mapping(metrics, "metrics").items():
-        for point in fields.sequence(points, name, 1):
-            for key, value in fields.keyed(point, f"a point of {name}", ["steps", "value"], ["steps", "value"]).items():
-                if type(value) not in (int, float) and (key, value) != ("value", None):
-                    raise ValueError(f"{name}: {key} must be a number, not {fields.quote(value)}")

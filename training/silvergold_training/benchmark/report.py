@@ -1,6 +1,8 @@
 """The files that a benchmark ends with."""
 
 import base64
+import contextlib
+import functools
 import html
 import io
 import warnings
@@ -10,21 +12,13 @@ from typing import Any
 
 import matplotlib
 
-from silvergold_env.io import files
+from silvergold_env.io import fields, files
 from silvergold_training.benchmark import figures, report_tables
 from silvergold_training.benchmark.results import Results
 
 RECORD_FORMAT = 1
-_FIGURE_FILES = (
-    "curves-by-steps",
-    "curves-by-seconds",
-    "interquartile-mean",
-    "profiles",
-    "improvement",
-    "metrics",
-    "regret",
-    "test-sets",
-)
+_RECORD = "record.json"
+_FIGURE_FILES = [f"figures/{name}.{kind}" for name in figures.CAPTIONS for kind in ("pdf", "png")]
 _PAGE_STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; color: #1c1c1c; }
 div, pre { overflow-x: auto; }
@@ -49,6 +43,9 @@ def _element(tag: str, text: object, attributes: str = "") -> str:
 
 
 def _section(title: str, rows: report_tables.Rows) -> str:
+    """A table with nothing below its heading is left out."""
+    if len(rows) < 2:
+        return ""
     cells = ("".join(_element("td" if index else "th", cell) for cell in row) for index, row in enumerate(rows))
     return f"{_element('h2', title)}<div><table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table></div>"
 
@@ -61,12 +58,12 @@ def _save_figures(results: Results, folder: Path) -> Iterable[str]:
     """Save each figure as PDF and PNG, and return them as HTML."""
     folder.mkdir(exist_ok=True)
     for name in _FIGURE_FILES:  # an earlier config's figure must not pass for this one's
-        for kind in ("pdf", "png"):
-            (folder / f"{name}.{kind}").unlink(missing_ok=True)
+        (results.folder / name).unlink(missing_ok=True)
     elements = []
     with matplotlib.rc_context(figures.STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        for name, caption, figure in figures.drawings(results):
+        for name, figure in figures.drawings(results):
+            caption = figures.CAPTIONS[name]
             for kind in ("pdf", "png"):
                 picture = io.BytesIO()
                 figure.savefig(picture, format=kind, dpi=150)
@@ -85,6 +82,8 @@ def _page(results: Results, summary: report_tables.Rows, algorithms: Mapping[str
     ]
     machines = {(_listed(run.machine), _listed(run.versions)) for run in results.runs if run.versions}
     failures = [[run.algorithm, run.task, str(run.seed), run.message] for run in results.failed]
+    is_exact, has_planner = any(task.exact for task in config.tasks), any(run.simulated_steps for run in results.runs)
+    by_task = functools.partial(report_tables.by_task, results)
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">',
@@ -92,36 +91,38 @@ def _page(results: Results, summary: report_tables.Rows, algorithms: Mapping[str
         _element("p", f"{_METHOD} The seeds are {', '.join(map(str, config.seeds))}."),
         *(_element("p", note, ' class="note"') for note in report_tables.notes(results)),
         _section("Results", summary),
-        _section("Regret: the expected points given away in a game", report_tables.by_task(results, "regret"))
-        if any(task.exact for task in config.tasks)
-        else "",
-        _section("Further test sets", test_sets) if len(test_sets := report_tables.by_test_set(results)) > 1 else "",
-        _section("Failed runs", [["algorithm", "task", "seed", "cause"], *failures]) if failures else "",
+        _section("Regret: the expected points given away in a game", by_task("regret") if is_exact else []),
+        _section("Further test sets", report_tables.by_test_set(results)),
+        _section("Failed runs", [["algorithm", "task", "seed", "cause"], *failures]),
         *(_element("pre", text) for text in dict.fromkeys(run.traceback for run in results.failed) if text),
         *pictures,
-        _section("Probability of improvement", report_tables.improvements(results))
-        if len(results.pooled()) > 1
-        else "",
-        _section(
-            "Share of wins (alone: against the heuristic's score on the same deal)",
-            report_tables.by_task(results, "share"),
-        ),
-        _section("Score margin (alone: the score)", report_tables.by_task(results, "margin")),
-        _section("Seconds of training", report_tables.by_task(results, "seconds")),
-        _section("Simulated steps", report_tables.by_task(results, "simulated_steps"))
-        if any(run.simulated_steps for run in results.runs)
-        else "",
+        _section("Probability of improvement", report_tables.improvements(results)),
+        _section("Share of wins (alone: against the heuristic's score on the same deal)", by_task("share")),
+        _section("Score margin (alone: the score)", by_task("margin")),
+        _section("Seconds of training", by_task("seconds")),
+        _section("Simulated steps", by_task("simulated_steps") if has_planner else []),
         _section("Tasks", [["task", "steps", "deals"], *budgets]),
-        _section("Algorithms", [["algorithm", "function", "settings"], *settings]) if settings else "",
+        _section("Algorithms", [["algorithm", "function", "settings"], *settings]),
         _section("Machines", [["machine", "versions"], *sorted(machines)]),
         "</html>",
     ]
     return "\n".join(parts)
 
 
+def check_folder(folder: Path) -> None:
+    """A report replaces only an earlier report, which its record marks."""
+    with contextlib.suppress(ValueError):
+        if {"format", "config", "algorithms", "runs"} <= set(fields.mapping(files.read_json(folder / _RECORD), "it")):
+            return
+    for name in (_RECORD, "results.csv", "table.md", "table.tex", "report.html", *_FIGURE_FILES):
+        if (folder / name).exists():
+            raise ValueError(f"{folder / name} is not a benchmark's, and would be replaced: choose another folder")
+
+
 def write_report(results: Results, algorithms: Mapping[str, Any]) -> None:
     """`algorithms` has each label's function, settings and defaults."""
-    folder, summary = results.folder, report_tables.summary(results)
+    check_folder(folder := results.folder)
+    summary = report_tables.summary(results)
     record = {
         "format": RECORD_FORMAT,
         "config": results.config.to_dict(),
@@ -131,8 +132,8 @@ def write_report(results: Results, algorithms: Mapping[str, Any]) -> None:
         "runs": [vars(run) for run in results.runs],
     }
     notes = report_tables.notes(results)
+    files.write_json(folder / _RECORD, record)  # first, since it marks the others as ours
     files.write_atomically(folder / "results.csv", report_tables.as_csv(results))
-    files.write_json(folder / "record.json", record)
     files.write_atomically(folder / "table.md", "\n".join([report_tables.as_markdown(summary), *notes, ""]))
     files.write_atomically(
         folder / "table.tex", "".join(f"% {note}\n" for note in notes) + report_tables.as_latex(summary)

@@ -10,12 +10,14 @@ from collections.abc import Sequence
 from silvergold_agents.arena import Estimate
 from silvergold_training.benchmark import statistics
 from silvergold_training.benchmark.job import FAILED, SKIPPED
-from silvergold_training.benchmark.results import Results
+from silvergold_training.benchmark.results import Results, limits_of
 
 Rows = Sequence[Sequence[str]]
 
-_RUN_COLUMNS = ("algorithm", "task", "seed", "status", "result", "margin", "share", "steps", "seconds", "message")
-_LATER_COLUMNS = ("regret", "simulated_steps", "features", "model")
+_COLUMNS = (
+    *("algorithm", "task", "seed", "status", "result", "margin", "share", "steps", "seconds", "message"),
+    *("scale", "purpose", "regret", "simulated_steps", "features", "model"),
+)
 _WITH_INTERVAL = ("result", "regret")
 _COUNTS = ("seconds", "steps", "simulated_steps")
 _FIGURE = re.compile(r"-?\d+\.\d+")
@@ -27,8 +29,8 @@ _LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
 }
 
 
-def _shown(estimate: Estimate, digits: int = 2) -> str:
-    value, low, high = (f"{figure:z.{digits}f}" for figure in estimate)
+def _shown(estimate: Estimate) -> str:
+    value, low, high = (f"{figure:z.2f}" for figure in estimate)
     return value if math.isnan(estimate.low) else f"{value} [{low}, {high}]"
 
 
@@ -36,7 +38,7 @@ def _cell(results: Results, label: str, task: str, figure: str) -> str:
     runs, failed = results.cell(label, task), len(results.cell(label, task, FAILED))
     if not runs:
         return FAILED if failed else SKIPPED if results.cell(label, task, SKIPPED) else "not run"
-    mean = statistics.mean_over_seeds([getattr(run, figure) for run in runs])
+    mean = statistics.mean_over_seeds([getattr(run, figure) for run in runs], limits_of(runs, figure))
     text = _shown(mean) if figure in _WITH_INTERVAL else format(mean.value, ",.0f" if figure in _COUNTS else ".2f")
     return f"{text} ({failed} failed)" if failed else text
 
@@ -57,7 +59,9 @@ def by_test_set(results: Results) -> list[list[str]]:
         if runs := results.cell(label, task.name):
             for name in task.other_tests:
                 columns = zip(*((run.test_sets[name], run.result, run.gap(name)) for run in runs), strict=True)
-                figures = (_shown(statistics.mean_over_seeds(column)) for column in columns)
+                there, main = limits_of(runs, f"test set {name}"), limits_of(runs, "result")
+                limits = there, main, (there[0] - main[1], there[1] - main[0])
+                figures = map(_shown, map(statistics.mean_over_seeds, columns, limits))
                 rows.append([results.heading(label), task.name, name, *figures])
     return rows
 
@@ -143,10 +147,9 @@ def as_csv(results: Results) -> str:
     table = csv.writer(text, lineterminator="\n")
     test_sets = list(dict.fromkeys(name for task in results.config.tasks for name in task.other_tests))
     named = [*(f"result on {name}" for name in test_sets), *(f"last {name}" for name in names)]
-    table.writerow([*_RUN_COLUMNS, "scale", "purpose", *_LATER_COLUMNS, *named])
+    table.writerow([*_COLUMNS, *named])
     for run in results.runs:
-        row = [*(getattr(run, column) for column in _RUN_COLUMNS), results.config.scale, results.config.purpose]
-        row += [getattr(run, column) for column in _LATER_COLUMNS] + [run.test_sets.get(name) for name in test_sets]
+        row = [*map((vars(results.config) | vars(run)).get, _COLUMNS), *map(run.test_sets.get, test_sets)]
         row += [run.metrics[name][-1]["value"] if name in run.metrics else None for name in names]
         table.writerow(map(written, row))
     return text.getvalue()

@@ -1,18 +1,20 @@
 """From an algorithm's name and typed settings to a function that can be called."""
 
+import contextlib
 import dataclasses
 import functools
 import inspect
 import json
+import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from importlib import metadata
 from typing import Any
 
-from silvergold_agents.references import import_named
+from silvergold_agents.references import REFERENCE, import_named
 from silvergold_env.io import fields
 from silvergold_training.benchmark.source_digest import digest_for
-from silvergold_training.settings import guessed
+from silvergold_training.config.base import guessed
 
 ENTRY_POINT_GROUP = "silvergold.algorithms"
 _OURS = {
@@ -36,6 +38,14 @@ def _like(default: Any, value: Any, key: str) -> Any:
     if isinstance(default, float):
         return fields.real_number(value, key)
     return value if isinstance(default, str) else guessed(value)
+
+
+def _code_named(settings: Mapping[str, Any]) -> Iterator[str]:
+    """Each `module:name` among the settings, such as a network's. Text may have that form and name nothing."""
+    for reference in sorted(set(re.findall(rf"(?<=['@]){REFERENCE}(?=')", repr(settings)))):
+        with contextlib.nullcontext() if reference == settings.get("network") else contextlib.suppress(ValueError):
+            import_named(reference)
+            yield reference
 
 
 @dataclasses.dataclass(frozen=True)
@@ -66,12 +76,13 @@ class Algorithm:
             raise ValueError(f"its settings are stored as JSON, so give numbers, text and lists ({error})") from None
         plain = bool | int | float | str | None
         defaults = {key: repr(value) for key, value in named.items() if key not in given and isinstance(value, plain)}
-        return cls(reference, settings, defaults, digest_for(reference, function))
+        return cls(reference, settings, defaults, digest_for([reference, *_code_named(named | settings)]))
 
     def load(self) -> Callable[..., Any]:
         """The function, in the process that will run it."""
         function = import_named(self.reference)
-        if self.code and digest_for(self.reference, function) != self.code:
+        references = [self.reference, *_code_named(defaults_of(function) | dict(self.settings))]
+        if self.code and digest_for(references) != self.code:
             raise ValueError(f"this worker has another version of {self.reference} or of Silver & Gold than the client")
         return functools.partial(function, **self.settings)
 

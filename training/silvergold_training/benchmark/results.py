@@ -4,30 +4,32 @@ import dataclasses
 import itertools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+import pydantic
 
 from silvergold_agents.arena import Estimate
+from silvergold_agents.arena.intervals import UNLIMITED, Limits
 from silvergold_env.io import fields
 from silvergold_training.benchmark.config import BenchmarkConfig
-from silvergold_training.benchmark.job import FAILED, FINISHED, SKIPPED, STATUSES
-from silvergold_training.benchmark.metrics import Metrics, check_stored_metrics
+from silvergold_training.benchmark.job import FAILED, FINISHED, SKIPPED
+from silvergold_training.benchmark.metrics import CurvePoint, MetricPoint
 from silvergold_training.benchmark.statistics import estimate, improvement, interquartile_mean_interval, trimmed_mean
+from silvergold_training.config.base import first_mistake
 
-FIGURES = ("steps", "seconds", "result", "margin", "share")
+_FIGURES = ("steps", "seconds", "result", "margin", "share", "curve")
 _MOST_PAIRS = 28  # of eight algorithms; with more, the first is compared with each of the others
 
 
+@pydantic.with_config(pydantic.ConfigDict(extra="forbid", allow_inf_nan=False))
 @dataclasses.dataclass(frozen=True)
 class Result:
     """One run. Unless its status is `finished`, it has a message and no figures.
 
     Attributes:
         status: `finished`, `skipped` or `failed`.
-        result: The final model's, as in `Evaluation`. So are `regret` and `regret_by_move`.
-        margin: Its mean score minus the best of the others'; alone, its score.
-        share: Its share of wins.
+        result: The final model's, as in `Evaluation`. So are `margin`, `share`, `regret` and `regret_by_move`.
         seconds: Of training, without start-up and evaluations.
         curve: Points with `steps`, `seconds` and `result`, on tuning deals.
         metrics: For each name given to `Trial.log`, points with `steps` and `value`.
@@ -35,12 +37,13 @@ class Result:
         model: The final model's name as an agent, if the algorithm kept one.
         features: Whether that model reads our hand-made features.
         test_sets: The result on each of the task's further test sets.
+        limits: The lowest and highest possible value of `result`, `regret`, `curve` and each `test set NAME`.
     """
 
     algorithm: str
     task: str
     seed: int
-    status: str
+    status: Literal["finished", "skipped", "failed"]
     result: float | None = None
     margin: float | None = None
     share: float | None = None
@@ -48,16 +51,17 @@ class Result:
     seconds: float | None = None
     message: str = ""
     traceback: str = ""
-    curve: Sequence[Mapping[str, float]] = ()
+    curve: Sequence[CurvePoint] = ()
     versions: Mapping[str, str] = dataclasses.field(default_factory=dict)
     machine: Mapping[str, Any] = dataclasses.field(default_factory=dict)
-    metrics: Metrics = dataclasses.field(default_factory=dict)
+    metrics: Mapping[str, Sequence[MetricPoint]] = dataclasses.field(default_factory=dict)
     regret: float | None = None
     regret_by_move: Sequence[float] = ()
     simulated_steps: int = 0
     model: str | None = None
     features: bool = False
     test_sets: Mapping[str, float] = dataclasses.field(default_factory=dict)
+    limits: Mapping[str, Limits] = dataclasses.field(default_factory=dict)
 
     def gap(self, test_set: str) -> float:
         """The result on a further test set minus that on the main test. For `training`, the generalisation gap."""
@@ -66,23 +70,23 @@ class Result:
     @classmethod
     def of(cls, algorithm: str, task: str, seed: int, outcome: Any) -> "Result":
         """From what a job gave, which may have been stored."""
-        names = [field.name for field in dataclasses.fields(cls)][3:]
-        given = fields.keyed(outcome, "the outcome", names, ["status"])
-        if fields.choice(given["status"], "status", STATUSES) == FINISHED:
-            for name in FIGURES:
-                fields.real_number(given.get(name), name)
-            for point in fields.sequence(given.get("curve"), "curve", 1):
-                for name, value in fields.keyed(point, "a curve's point", FIGURES[:3], FIGURES[:3]).items():
-                    fields.real_number(value, name)
-            if "regret" in given or "regret_by_move" in given:
-                for value in [given.get("regret"), *fields.sequence(given.get("regret_by_move"), "regret_by_move", 1)]:
-                    fields.real_number(value, "regret")
-        for name, value in fields.mapping(given.get("test_sets", {}), "test_sets").items():
-            fields.real_number(value, name)
-        fields.whole_number(given.get("simulated_steps", 0), "simulated_steps")
-        fields.label(given.get("model") or "none", "model", 4096)
-        check_stored_metrics(given.get("metrics", {}))
-        return cls(algorithm, task, seed, **given)
+        given = {**fields.mapping(outcome, "the outcome"), "algorithm": algorithm, "task": task, "seed": seed}
+        try:
+            run = _RESULT.validate_python(given)
+        except pydantic.ValidationError as error:
+            raise first_mistake(error) from None
+        if run.status == FINISHED and (missing := [name for name in _FIGURES if getattr(run, name) in (None, (), [])]):
+            raise ValueError(f"{missing[0]} is missing from a finished run")
+        return run
+
+
+_RESULT = pydantic.TypeAdapter(Result)
+
+
+def limits_of(runs: Sequence[Result], figure: str) -> Limits:
+    """The range of a figure in any of these runs. Those of the first release do not say."""
+    lows, highs = zip(*(run.limits.get(figure, UNLIMITED) for run in runs), strict=True)
+    return min(lows), max(highs)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -143,7 +147,11 @@ class Results:
 
     def interquartile_means(self) -> dict[str, Estimate]:
         """Each algorithm's headline figure: the mean of the middle half of its runs, with a 95% interval."""
-        return {label: interquartile_mean_interval(runs) for label, runs in self.pooled().items()}
+        means, tasks = {}, self.common_tasks
+        for label, results in self.pooled().items():
+            limits = limits_of([run for task in tasks for run in self.cell(label, task)], "result")
+            means[label] = interquartile_mean_interval(results).within(*limits)
+        return means
 
     def rliable_interquartile_means(self) -> dict[str, Estimate]:
         """The same as rliable computes it, for comparing with papers. With few seeds its interval is too narrow."""

@@ -10,7 +10,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from silvergold_agents import load
 from silvergold_agents.arena.workers import read_workers, run_jobs
 from silvergold_env.io import extras, fields, files
 from silvergold_training.benchmark.config import BenchmarkConfig, BenchmarkLike
@@ -21,7 +20,7 @@ from silvergold_training.benchmark.resolution import Algorithm, reference_of
 from silvergold_training.benchmark.results import Result, Results
 from silvergold_training.benchmark.source_digest import check_ours_unchanged
 from silvergold_training.benchmark.sweeps import expand_sweeps
-from silvergold_training.benchmark.tasks import TASKS, Task
+from silvergold_training.benchmark.tasks import resolve_opponents
 
 Run: TypeAlias = tuple[str, str, int]  # a row's label, a task's name and a seed
 
@@ -55,7 +54,9 @@ def _keep_model(outcome: dict[str, Any], stem: Path) -> None:
 
 def _result(run: Run, outcome: Any, model_stem: Path) -> Result:
     result = Result.of(*run, outcome)
-    return dataclasses.replace(result, model=result.model and result.model.replace(PLACE, str(model_stem), 1))
+    return dataclasses.replace(
+        result, model=result.model and result.model.replace(PLACE, str(model_stem.absolute()), 1)
+    )
 
 
 def default_folder(config: BenchmarkLike) -> Path:
@@ -65,7 +66,7 @@ def default_folder(config: BenchmarkLike) -> Path:
 
 def _apart_from_code(job: Any) -> str:
     algorithm = [job["algorithm"]["reference"], job["algorithm"]["settings"]]
-    return json.dumps(job | {"algorithm": algorithm}, sort_keys=True)
+    return json.dumps(job | {"algorithm": algorithm, "opponents": None}, sort_keys=True)
 
 
 def _say_what_is_stale(waiting: Sequence[Job], folder: Path) -> None:
@@ -74,7 +75,9 @@ def _say_what_is_stale(waiting: Sequence[Job], folder: Path) -> None:
         with contextlib.suppress(ValueError, KeyError, TypeError):
             stored.add(_apart_from_code(files.read_json(path)["job"]))
     if stale := sum(_apart_from_code(job.to_dict()) in stored for job in waiting):
-        _log.warning("Kept runs that other code made, and that are being done again: %d. Their files stay.", stale)
+        _log.warning(
+            "Kept runs that other code or weights made, and that are being done again: %d. Their files stay.", stale
+        )
 
 
 def _shard_of(jobs: dict[Run, Job], shard: str) -> dict[Run, Job]:
@@ -83,26 +86,18 @@ def _shard_of(jobs: dict[Run, Job], shard: str) -> dict[Run, Job]:
         raise ValueError(f"a shard is written I/N, such as 2/8, not {fields.quote(shard)}")
     shards = fields.whole_number(count, "the number of shards", 1)
     first = fields.whole_number(index, "a shard's number", 1, shards) - 1
-    if not all(job.algorithm.code for job in jobs.values()):
+    if not all(job.can_be_kept for job in jobs.values()):
         raise ValueError("shards are merged from kept runs, and a function with no file has none: put it in a module")
     chosen = set(sorted(jobs)[first::shards])  # sorted, so that every shard has its part of the slow algorithms
     return {run: job for run, job in jobs.items() if run in chosen}
 
 
-def _check_opponents(task: Task) -> None:
-    """A misspelt name should not show only after the training."""
-    if task.players > 1 and TASKS.get(task.name) != task:
-        for test in (task, *task.other_tests.values()):
-            load(test.test_opponent, task.players, test.test_rules)
-        if not task.is_self_play:
-            load(task.opponent, task.players, task.rules)
-
-
 def _jobs_of(config: BenchmarkConfig) -> dict[Run, Job]:
     check_ours_unchanged()
+    tasks = []
     for task in config.tasks:
         with fields.within(f"tasks: {task.name}"):
-            _check_opponents(task)
+            tasks.append(resolve_opponents(task))
     algorithms = {}
     for label, name, settings in config.algorithms:
         with fields.within(f"algorithms: {label}"):
@@ -111,7 +106,7 @@ def _jobs_of(config: BenchmarkConfig) -> dict[Run, Job]:
     return {
         (label, task.name, seed): Job(algorithm, task, config.budget(task), seed, config.purpose)
         for seed in config.seeds
-        for task in config.tasks
+        for task in tasks
         for label, algorithm in algorithms.items()
     }
 
@@ -137,6 +132,8 @@ def run_benchmark(
             no report. A later call without it merges the shards.
     """
     extras.require("train", "the benchmark")
+    from silvergold_training.benchmark.report import check_folder, write_report
+
     folder = default_folder(config) if out is None else files.expanded(out)
     config, workers = BenchmarkConfig.load(config), read_workers(workers, scheduler)
     config, sweeps = expand_sweeps(config)
@@ -144,6 +141,7 @@ def run_benchmark(
     jobs = _jobs_of(config) if shard is None else _shard_of(_jobs_of(config), shard)
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file, and a benchmark needs a folder")
+    check_folder(folder)
     (folder / "runs").mkdir(parents=True, exist_ok=True)
     paths = {run: folder / "runs" / f"{job.key}.json" for run, job in jobs.items()}
     stems = {run: folder / "models" / job.key for run, job in jobs.items()}
@@ -160,7 +158,7 @@ def run_benchmark(
                 run = waiting[index]
                 _keep_model(outcome, stems[run])
                 done[run] = _result(run, outcome, stems[run])
-                if done[run].status != FAILED and jobs[run].algorithm.code:
+                if done[run].status != FAILED and jobs[run].can_be_kept:
                     files.write_json(paths[run], {"format": RUN_FORMAT, "job": jobs[run].to_dict(), "outcome": outcome})
                 if progress is not None:
                     progress(len(done), len(jobs), done[run])
@@ -169,8 +167,6 @@ def run_benchmark(
     runs = [done[run] for run in itertools.product(labels, tasks, config.seeds) if run in done]
     if shard is not None:
         return Results(config, runs, folder, sweeps)
-    from silvergold_training.benchmark.report import write_report
-
     results = Results(config, [*runs, *published.runs], folder, sweeps, published.agents)
     write_report(results, {label: vars(job.algorithm) for (label, _, _), job in jobs.items()})
     return results

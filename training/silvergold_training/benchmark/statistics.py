@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from silvergold_agents.arena import Estimate, mean_interval
-from silvergold_agents.arena.intervals import TAILS
+from silvergold_agents.arena.intervals import TAILS, UNLIMITED, Limits
 
 LEAST_SEEDS = 3  # for an interval
 _SAMPLES, _AT_ONCE = 5000, 100
@@ -74,6 +74,7 @@ def interquartile_mean_interval(results: np.ndarray) -> Estimate:
     return Estimate(value, value - reach, value + reach)
 
 
-def mean_over_seeds(values: Sequence[float] | np.ndarray) -> Estimate:
+def mean_over_seeds(values: Sequence[float] | np.ndarray, limits: Limits = UNLIMITED) -> Estimate:
     """One task's mean with Student's t interval. For so few numbers a bootstrap's would be far too narrow."""
-    return mean_interval(values) if len(values) >= LEAST_SEEDS else Estimate(float(np.mean(values)), math.nan, math.nan)
+    mean = mean_interval(values, limits)
+    return mean if len(values) >= LEAST_SEEDS else Estimate(mean.value, math.nan, math.nan)

@@ -1,6 +1,5 @@
 """Sweeps: a list of values, where an algorithm takes one number or truth value, makes a row for each."""
 
-import dataclasses
 import itertools
 import math
 from typing import Any
@@ -46,4 +45,4 @@ def expand_sweeps(config: BenchmarkConfig) -> tuple[BenchmarkConfig, dict[str, l
             entries += (rows := _rows(entry, swept))
         if swept:
             sweeps[entry.label] = [row.label for row in rows]
-    return dataclasses.replace(config, algorithms=tuple(entries), purpose="tuning") if sweeps else config, sweeps
+    return config.changed({"algorithms": entries, "purpose": "tuning"}) if sweeps else config, sweeps

@@ -1,18 +1,25 @@
 """The tasks. A released task never changes: a change makes a new version beside it."""
 
 import dataclasses
+import functools
+import secrets
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from silvergold_env import PRESETS, Rules
+from silvergold_agents.registry import SHIPPED, ResolvedAgent, full_name, resolve
+from silvergold_agents.solver import TooManyStatesError, action_values
+from silvergold_env import PRESETS, Game, Rules, evaluation_seeds
 from silvergold_env.engine.state import MAX_PLAYERS, REWARDS
 from silvergold_env.io import fields
 from silvergold_training.benchmark import task_rules
+from silvergold_training.config.base import text
 from silvergold_training.run.config import SELF
 
 _BUDGET, _MAIN_BUDGET = 2**18, 102_400
 _AS_IN_TRAINING: Any = None
+_MOST_DEALS = 1_000_000
+_MOST_STATES = 1_000_000  # of an exact task's first deal. They take seconds, and every deal is solved
 HEURISTIC = "heuristic-v0"
 
 
@@ -20,6 +27,23 @@ class _TestSet(NamedTuple):
     name: str
     rules: Rules
     opponent: str
+
+
+def _opponent(value: Any, key: str) -> str:
+    name = text(value, key)
+    return SELF if name == SELF else full_name(name)
+
+
+@functools.cache
+def _check_solvable(rules: Rules) -> None:
+    try:
+        if rules not in (task_rules.SMALL, task_rules.MEDIUM):
+            action_values(Game(1, rules, evaluation_seeds(1, purpose="tuning")[0]), _MOST_STATES)
+    except TooManyStatesError:
+        raise ValueError(
+            f"an exact task must be small, and solving a deal of this one takes over {_MOST_STATES:,} states: "
+            "use less land or a smaller deck, as exact-medium-v0 does with 20 cells and 12 cards"
+        ) from None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -59,24 +83,28 @@ class Task:
             players=fields.whole_number(self.players, "players", 1, MAX_PLAYERS),
             reward=fields.choice(self.reward, "reward", REWARDS),
             steps=fields.whole_number(self.steps, "steps", 1),
-            deals=fields.whole_number(self.deals, "deals", 1),
+            deals=fields.whole_number(self.deals, "deals", 1, _MOST_DEALS),
             exact=fields.truth(self.exact, "exact"),
             rules=Rules.load(self.rules),
             test_rules=Rules.load(self.test_rules or self.rules),
-            test_opponent=self.test_opponent or (HEURISTIC if self.is_self_play else self.opponent),
+            opponent=_opponent(self.opponent, "opponent"),
         )
+        tested = self.test_opponent or (HEURISTIC if self.is_self_play else self.opponent)
+        vars(self)["test_opponent"] = _opponent(tested, "test_opponent")
         given = self.test_sets
         if isinstance(given, tuple) and all(isinstance(each, _TestSet) for each in given):  # as `replace` passes them
             given = {name: {"rules": rules, "opponent": opponent} for name, rules, opponent in given}
         vars(self)["test_sets"] = tuple(self._test_set(*each) for each in fields.mapping(given, "test_sets").items())
         if self.exact and self.players != 1:
             raise ValueError(f"the solver takes solo games, so an exact task needs players: 1, not {self.players}")
+        for rules in [self.test_rules, *(each.rules for each in self.test_sets)] if self.exact else ():
+            _check_solvable(rules)
 
     def _test_set(self, name: Any, value: Any) -> _TestSet:
         name = fields.label(name, "a test set's name", 200)
         with fields.within(f"test_sets: {name}"):
             given = fields.keyed(value, "a test set", ["rules", "opponent"])
-            opponent = fields.label(given.get("opponent", self.test_opponent), "opponent", 4096)
+            opponent = _opponent(given.get("opponent", self.test_opponent), "opponent")
             return _TestSet(name, Rules.load(given.get("rules", self.test_rules)), opponent)
 
     @property
@@ -100,14 +128,45 @@ class Task:
     def options(self) -> dict[str, Any]:
         """The training game, as arguments for `GameBatch` in self-play, and otherwise for a single-agent view."""
         game = {"players": self.players, "rules": self.rules, "reward": self.reward}
-        return game if self.is_self_play else game | {"opponent": self.opponent}
+        return game if self.is_self_play else game | {"opponent": self._held(self.opponent)}
+
+    def _held(self, opponent: str) -> str | ResolvedAgent:
+        return opponent
 
     def to_dict(self) -> dict[str, Any]:
         """As a config gives a task. Unused later fields are left out, so the first release's records still match."""
         sets = {name: {"rules": rules.to_dict(), "opponent": opponent} for name, rules, opponent in self.test_sets}
-        given = vars(self) | {"test_sets": sets}
+        given = {key: getattr(self, key) for key in _KEYS} | {"test_sets": sets}
         given = {key: value for key, value in given.items() if key not in ("exact", "test_sets") or value}
         return {key: value.to_dict() if isinstance(value, Rules) else value for key, value in given.items()}
+
+
+_KEYS = [field.name for field in dataclasses.fields(Task)]
+
+
+@dataclasses.dataclass(frozen=True)
+class ResolvedTask(Task):
+    """A task that holds the opponents which are not ours. It equals another only if their weights and code do."""
+
+    digests: tuple[str, ...] = ()
+    opponents: Mapping[str, ResolvedAgent] = dataclasses.field(default_factory=dict, compare=False)
+
+    def _held(self, opponent: str) -> str | ResolvedAgent:
+        return self.opponents.get(opponent, opponent)
+
+
+def resolve_opponents(task: Task) -> Task:
+    """Read their files, once. One that does not fit its game is refused now, and not after the training."""
+    games = [(task.test_opponent, task.test_rules), *((each.opponent, each.rules) for each in task.test_sets)]
+    games += [] if task.is_self_play else [(task.opponent, task.rules)]
+    if task.players == 1 or isinstance(task, ResolvedTask) or TASKS.get(task.name) == task:
+        return task
+    found = {name: resolve(name) for name in dict(games)}
+    for name, rules in games:
+        found[name](players=task.players, rules=rules, seed=0)
+    held = {name: agent for name, agent in found.items() if name not in SHIPPED}
+    digests = tuple(agent.digest or secrets.token_hex() for agent in held.values())  # code with no file may be any
+    return ResolvedTask(**vars(task), digests=digests, opponents=held) if held else task
 
 
 def _generalisation(name: str, seen: Rules, unseen: Rules) -> Task:
@@ -138,11 +197,7 @@ TASKS: Mapping[str, Task] = MappingProxyType(
 
 
 def _own_task(value: Mapping[str, Any]) -> Task:
-    given = fields.keyed(value, "a task", [field.name for field in dataclasses.fields(Task)], ["name"])
-    for key in ("opponent", "test_opponent"):
-        if key in given:
-            given[key] = fields.label(given[key], key, 4096)
-    task = Task(**given)
+    task = Task(**fields.keyed(value, "a task", _KEYS, ["name"]))
     if fields.match(task.name, TASKS):
         raise ValueError(f"{task.name} is a released task, so give yours another name")
     return task

@@ -9,7 +9,7 @@ from silvergold_env.io import fields
 from silvergold_training.benchmark.clock import Stopwatch
 from silvergold_training.benchmark.kept_model import ModelToKeep
 from silvergold_training.benchmark.measure import measure
-from silvergold_training.benchmark.metrics import MetricLog
+from silvergold_training.benchmark.metrics import CurvePoint, MetricLog
 from silvergold_training.benchmark.tasks import Task
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Trial:
         self.task, self.steps, self.seed = task, steps, seed
         self.used = self.simulated = 0
         self._kept: ModelToKeep | None = None
-        self._curve: list[dict[str, float]] = []
+        self._curve: list[CurvePoint] = []
         self._watched: Agent | None = None
         self._clock, self._metrics = Stopwatch(), MetricLog(steps)
         self._envs = 0
@@ -90,7 +90,7 @@ class Trial:
             result = measure(agent, self.task, min(CURVE_DEALS, self.task.deals), "tuning").result.value
             self._curve.append({"steps": self.used, "seconds": self._clock.seconds, "result": result})
 
-    def _finish(self, agent: Agent) -> list[dict[str, float]]:
+    def _finish(self, agent: Agent) -> list[CurvePoint]:
         """The curve, which ends with the final agent."""
         self._add_point(_checked(agent, "an algorithm must return"))
         return self._curve

@@ -30,7 +30,7 @@ class Settings(pydantic.BaseModel):
         try:
             super().__init__(**self._prepared(plain(given)))
         except pydantic.ValidationError as error:
-            raise _first_mistake(error) from None
+            raise first_mistake(error) from None
 
     @classmethod
     def of(cls, given: Any, what: str = "it") -> Self:
@@ -53,7 +53,7 @@ class Settings(pydantic.BaseModel):
         return value if has_a_reader else _read_as(field, value, key)
 
 
-def _first_mistake(error: pydantic.ValidationError) -> ValueError:
+def first_mistake(error: pydantic.ValidationError) -> ValueError:
     mistake = error.errors()[0]
     ours = mistake.get("ctx", {}).get("error")
     return ours if isinstance(ours, ValueError) else ValueError(": ".join(map(str, (*mistake["loc"], mistake["msg"]))))
