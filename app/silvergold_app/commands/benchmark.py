@@ -49,12 +49,14 @@ def benchmark(
 
     settings = BenchmarkConfig.load(config)
     with fields.within("--set"):
-        settings = settings.changed(read_assignments(assignments or []))
+        settings = settings.changed(changes := read_assignments(assignments or []))
     if evaluate is not None:
         if (out, workers, scheduler, shard) != (None, None, None, None):
             raise ValueError(
                 "--evaluate plays in this process and only prints: leave out --out, --workers, --scheduler and --shard"
             )
+        if idle := [key for key in changes if not fields.match(key, ("tasks", "purpose"))]:
+            raise ValueError(f"--evaluate trains nothing, so --set {idle[0]} would have no effect: leave it out")
         return _evaluate(evaluate, settings)
     if workers is None:
         workers = usable_cores() if scheduler is None else 1

@@ -21,7 +21,7 @@ from silvergold_training.benchmark import (
     report_tables,
     run_benchmark,
 )
-from silvergold_training.benchmark.kept_model import ModelToKeep
+from silvergold_training.benchmark.kept_model import saved
 from silvergold_training.benchmark.published import FOLDER, published_for
 
 SHORT = Task("short", players=1, rules=TASKS["exact-small-v0"].rules, steps=2048, deals=20)
@@ -41,7 +41,7 @@ def test_an_own_algorithm_stands_beside_the_published_runs_which_are_not_trained
 @pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
 def test_every_task_has_the_whole_runs_that_its_shipped_config_names(task):
     [config] = [each for each in map(BenchmarkConfig.load, ["baselines", "baselines-ppo"]) if task in each.tasks]
-    runs = published_for(BenchmarkConfig(algorithms=[], tasks=task, baselines="published")).runs
+    runs = published_for(BenchmarkConfig(algorithms=[], tasks=task, baselines="published"))[0]
     assert [(run.algorithm, run.seed) for run in runs] == [
         (f"published {entry.label}", seed) for entry in config.algorithms for seed in config.seeds
     ]
@@ -50,8 +50,8 @@ def test_every_task_has_the_whole_runs_that_its_shipped_config_names(task):
 
 def published(tasks):
     config = BenchmarkConfig(algorithms=[], tasks=tasks, baselines="published")
-    stored = published_for(config)
-    return Results(config, stored.runs, Path(), agents=stored.agents)
+    runs, agents = published_for(config)
+    return Results(config, runs, Path(), agents=agents)
 
 
 def manuals_tables():
@@ -128,7 +128,7 @@ def test_each_run_keeps_a_model_that_gives_its_result_and_tables_name_the_featur
 
 @pytest.mark.parametrize("network", [PlacementNetwork, AfterstatePolicy, IslandNetwork])
 def test_hand_made_features_are_found_inside_a_users_network(network):
-    assert ModelToKeep(nn.Sequential(network()), None, None).reads_features == (network is not IslandNetwork)
+    assert saved(nn.Sequential(network()), "mine:Net", {}, SHORT).reads_features == (network is not IslandNetwork)
 
 
 def test_only_a_network_or_a_model_can_be_kept():

@@ -61,6 +61,11 @@ def test_a_mistaken_option_is_refused_before_anything_is_written(option, message
     assert not (tmp_path / "out").exists()
 
 
+def test_a_setting_that_evaluating_would_ignore_is_refused():
+    with pytest.raises(ValueError, match="--set seeds would have no effect"):
+        CliRunner().invoke(app, ["benchmark", "--evaluate=greedy", "--set=seeds=3"], catch_exceptions=False)
+
+
 def test_shards_share_out_each_algorithms_runs_and_a_last_call_merges_them(tmp_path):
     whole, log = config("learners:lucky", {"algorithm": "learners:fixed", "log": str(tmp_path / "log")}, seeds=4), []
     shards = [run_benchmark(whole, tmp_path, shard=f"{index}/2").runs for index in (1, 2)]

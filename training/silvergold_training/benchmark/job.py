@@ -17,8 +17,9 @@ from silvergold_agents.references import describe_exception
 from silvergold_agents.registry import ResolvedAgent
 from silvergold_training.benchmark.clock import warm_up
 from silvergold_training.benchmark.measure import evaluate, regret_limits, result_limits
+from silvergold_training.benchmark.opponents import ResolvedTask
 from silvergold_training.benchmark.resolution import Algorithm
-from silvergold_training.benchmark.tasks import ResolvedTask, Task
+from silvergold_training.benchmark.tasks import Task
 from silvergold_training.benchmark.trial import CURVE_DEALS, Trial, Unsupported
 from silvergold_training.run.provenance import machine, versions
 
@@ -109,7 +110,7 @@ class Job:
             outcome |= {"regret": final.regret.value, "regret_by_move": list(final.regret_by_move)}
             limits["regret"] = list(regret_limits(self.task))
         if trial._kept:
-            outcome |= {"model": trial._kept.saved(self.task), "features": trial._kept.reads_features}
+            outcome |= {"model": (model := trial._kept()), "features": model.reads_features}
         outcome |= {"test_sets": {name: result.value for name, result in final.test_sets.items()}, "limits": limits}
         outcome |= {"steps": trial.used, "simulated_steps": trial.simulated, "seconds": curve[-1]["seconds"]}
         return outcome | {"status": FINISHED, "curve": curve, "metrics": trial._metrics.points()}

@@ -1,13 +1,9 @@
 """A run's final model, on its way from a worker to the benchmark's folder."""
 
-import dataclasses
-import tempfile
+import io
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from silvergold_agents.registry import is_sb3_model
-from silvergold_env.io import fields
 from silvergold_training.benchmark.tasks import Task
 
 PLACE = "{}"  # in an agent's name, for the path of its file, so that the folder can be moved
@@ -17,43 +13,19 @@ class KeptModel(NamedTuple):
     agent: str
     suffix: str
     data: bytes
+    reads_features: bool
 
 
-@dataclasses.dataclass(frozen=True)
-class ModelToKeep:
+def saved(model: Any, reference: str | None, settings: Mapping[str, Any] | None, task: Task) -> KeptModel:
     """A torch network, with the name and settings that build it if it is the user's own; or an SB3 model."""
+    from torch import nn
 
-    model: Any
-    reference: str | None
-    settings: Mapping[str, Any] | None
+    from silvergold_agents.networks.loading import model_file
+    from silvergold_agents.networks.scoring import reads_features
 
-    def __post_init__(self) -> None:
-        from torch import nn
-
-        if not (isinstance(self.model, nn.Module) or is_sb3_model(self.model)):
-            raise ValueError(
-                f"keep() needs a torch network or a Stable-Baselines3 model, not {fields.quote(self.model)}"
-            )
-
-    @property
-    def reads_features(self) -> bool:
-        from torch import nn
-
-        from silvergold_agents.networks.scoring import reads_features
-
-        return reads_features(self.model if isinstance(self.model, nn.Module) else self.model.policy)
-
-    def saved(self, task: Task) -> KeptModel:
-        from torch import nn
-
-        from silvergold_agents.networks.loading import model_file
-
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "model.zip"
-            if not isinstance(self.model, nn.Module):
-                self.model.save(path)
-                return KeptModel(f"sb3:{PLACE}.zip", ".zip", path.read_bytes())
-            games = [(task.players, rules) for rules in task.all_rules]
-            (stored := model_file(self.model, games, self.reference, self.settings)).save(path)
-            network = f"@{stored.settings['network']}" if stored.kind == "own" else ""
-            return KeptModel(f"{PLACE}.safetensors{network}", ".safetensors", path.read_bytes())
+    if not isinstance(model, nn.Module):
+        model.save(zipped := io.BytesIO())
+        return KeptModel(f"sb3:{PLACE}.zip", ".zip", zipped.getvalue(), reads_features(model.policy))
+    stored = model_file(model, [(task.players, rules) for rules in task.all_rules], reference, settings)
+    network = f"@{stored.named_network}" if stored.named_network else ""
+    return KeptModel(f"{PLACE}.safetensors{network}", ".safetensors", stored.to_bytes(), reads_features(model))

@@ -16,8 +16,9 @@ from silvergold_agents.arena.workers import one_torch_thread
 from silvergold_agents.registry import ResolvedAgent
 from silvergold_env import Game, evaluation_seeds
 from silvergold_env.io import fields
+from silvergold_training.benchmark.opponents import resolve_opponents
 from silvergold_training.benchmark.regret import regrets
-from silvergold_training.benchmark.tasks import HEURISTIC, Task, read_task, resolve_opponents
+from silvergold_training.benchmark.tasks import HEURISTIC, Task, read_task
 
 AgentName: TypeAlias = str | os.PathLike[str] | ResolvedAgent
 

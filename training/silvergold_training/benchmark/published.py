@@ -1,6 +1,5 @@
 """The published baselines: a file for each task, with every run's results and curve."""
 
-import dataclasses
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,14 +11,6 @@ from silvergold_training.benchmark.tasks import TASKS, Task
 
 FORMAT = 1
 FOLDER = Path(__file__).with_name("baselines")
-
-
-@dataclasses.dataclass(frozen=True)
-class Published:
-    """Runs under the labels that a report gives them, and for each task the results of the shipped agents."""
-
-    runs: list[Result] = dataclasses.field(default_factory=list)
-    agents: dict[str, Mapping[str, float]] = dataclasses.field(default_factory=dict)
 
 
 def _read(task: Task, config: BenchmarkConfig) -> Any:
@@ -35,21 +26,22 @@ def _read(task: Task, config: BenchmarkConfig) -> Any:
     return stored
 
 
-def published_for(config: BenchmarkConfig) -> Published:
-    """Those that the config asks for. With another task, budget or set of deals they would not compare."""
-    published = Published()
+def published_for(config: BenchmarkConfig) -> tuple[list[Result], dict[str, Mapping[str, float]]]:
+    """The runs that the config asks for, and for each task the results of the shipped agents.
+
+    With another task, budget or set of deals they would not compare.
+    """
     if config.baselines is None:
-        return published
+        return [], {}
     with fields.within("baselines: published"):
         if config.purpose != "report":
             raise ValueError("they were measured on report deals, and a sweep or `purpose: tuning` uses others")
-        for task in config.tasks:
-            stored = _read(task, config)
-            published.agents[task.name] = stored["agents"]
-            for run in stored["runs"]:
-                published.runs.append(
-                    Result.of(f"published {run['algorithm']}", task.name, run["seed"], run["outcome"])
-                )
-        if taken := {entry.label for entry in config.algorithms} & {run.algorithm for run in published.runs}:
+        stored = {task.name: _read(task, config) for task in config.tasks}
+        runs = [
+            Result.of(f"published {run['algorithm']}", task, run["seed"], run["outcome"])
+            for task in stored
+            for run in stored[task]["runs"]
+        ]
+        if taken := {entry.label for entry in config.algorithms} & {run.algorithm for run in runs}:
             raise ValueError(f"one of them is named {min(taken)}, so give your row another name")
-    return published
+    return runs, {task: stored[task]["agents"] for task in stored}

@@ -15,12 +15,12 @@ from silvergold_env.io import extras, fields, files
 from silvergold_training.benchmark.config import BenchmarkConfig, BenchmarkLike
 from silvergold_training.benchmark.job import FAILED, Job
 from silvergold_training.benchmark.kept_model import PLACE
+from silvergold_training.benchmark.opponents import resolve_opponents
 from silvergold_training.benchmark.published import published_for
 from silvergold_training.benchmark.resolution import Algorithm, reference_of
 from silvergold_training.benchmark.results import Result, Results
 from silvergold_training.benchmark.source_digest import check_ours_unchanged
 from silvergold_training.benchmark.sweeps import expand_sweeps
-from silvergold_training.benchmark.tasks import resolve_opponents
 
 Run: TypeAlias = tuple[str, str, int]  # a row's label, a task's name and a seed
 
@@ -135,9 +135,9 @@ def run_benchmark(
     from silvergold_training.benchmark.report import check_folder, write_report
 
     folder = default_folder(config) if out is None else files.expanded(out)
-    config, workers = BenchmarkConfig.load(config), read_workers(workers, scheduler)
-    config, sweeps = expand_sweeps(config)
-    published = published_for(config)
+    workers = read_workers(workers, scheduler)
+    config, sweeps = expand_sweeps(BenchmarkConfig.load(config))
+    published, agents = published_for(config)
     jobs = _jobs_of(config) if shard is None else _shard_of(_jobs_of(config), shard)
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file, and a benchmark needs a folder")
@@ -167,6 +167,6 @@ def run_benchmark(
     runs = [done[run] for run in itertools.product(labels, tasks, config.seeds) if run in done]
     if shard is not None:
         return Results(config, runs, folder, sweeps)
-    results = Results(config, [*runs, *published.runs], folder, sweeps, published.agents)
+    results = Results(config, [*runs, *published], folder, sweeps, agents)
     write_report(results, {label: vars(job.algorithm) for (label, _, _), job in jobs.items()})
     return results

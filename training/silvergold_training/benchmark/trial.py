@@ -1,13 +1,15 @@
 """What an algorithm is given: a task, a budget and a seed. It counts the steps and takes the learning curve."""
 
+import functools
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, SupportsFloat
 
 from silvergold_agents import Agent
+from silvergold_agents.registry import is_sb3_model
 from silvergold_env.game.seeds import derive_seed
 from silvergold_env.io import fields
 from silvergold_training.benchmark.clock import Stopwatch
-from silvergold_training.benchmark.kept_model import ModelToKeep
+from silvergold_training.benchmark.kept_model import KeptModel, saved
 from silvergold_training.benchmark.measure import measure
 from silvergold_training.benchmark.metrics import CurvePoint, MetricLog
 from silvergold_training.benchmark.tasks import Task
@@ -38,7 +40,7 @@ class Trial:
     def __init__(self, task: Task, steps: int, seed: int) -> None:
         self.task, self.steps, self.seed = task, steps, seed
         self.used = self.simulated = 0
-        self._kept: ModelToKeep | None = None
+        self._kept: functools.partial[KeptModel] | None = None
         self._curve: list[CurvePoint] = []
         self._watched: Agent | None = None
         self._clock, self._metrics = Stopwatch(), MetricLog(steps)
@@ -65,7 +67,9 @@ class Trial:
 
         A network of your own is opened again as `network(players=, rules=, **settings)`, by default of its own class.
         """
-        self._kept = ModelToKeep(model, network, settings)
+        if not (hasattr(model, "state_dict") or is_sb3_model(model)):
+            raise ValueError(f"keep() needs a torch network or a Stable-Baselines3 model, not {fields.quote(model)}")
+        self._kept = functools.partial(saved, model, network, settings, self.task)
 
     def count(self, steps: int, simulated: int = 0) -> None:
         """Report steps that were made in games of your own, built from `task.options`, and those of simulations."""

@@ -1,5 +1,6 @@
 """Playing the games of a dataset, and laying them out as episodes."""
 
+import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -77,16 +78,12 @@ def record_dataset(
     """Games from the agent's seat. `options` are the environment's. A failure leaves no dataset."""
     player, opponent = resolve(agent), resolve(options["opponent"])
     env_id = f"silvergold_env:SilverGold-v{rules.version}"
-    options = {
-        **options,
-        "rules": rules.preset or rules.to_dict(),
-        "illegal_move": "raise",
-    }  # Minari keeps them as JSON
-    env = gymnasium.make(env_id, **options | {"opponent": opponent, "mask_in_observation": True})
-    stored = gymnasium.make(
-        env_id, _NO_LIMIT if flat else None, **options | {"opponent": opponent.name, "mask_in_observation": not flat}
-    )
-    assert stored.spec is not None
+    # Minari keeps the options as JSON.
+    kept = {**options, "rules": rules.preset or rules.to_dict(), "illegal_move": "raise", "opponent": opponent.name}
+    played: dict[str, Any] = kept | {"opponent": opponent, "mask_in_observation": True}
+    env = gymnasium.make(env_id, _NO_LIMIT if flat else None, **played)
+    assert env.spec is not None
+    spec = dataclasses.replace(env.spec, kwargs=env.spec.kwargs | kept | {"mask_in_observation": not flat})
     mover = player(options["players"], rules, agent_seed(seed))
 
     def batches() -> Iterator[list[EpisodeBuffer]]:
@@ -104,4 +101,4 @@ def record_dataset(
     high = observation_space(options["players"], rules.version).high.astype(np.uint8)  # TorchRL has no int8
     seen = spaces.Box(0, high, dtype=np.uint8) if flat else env.observation_space
     episodes = _flattened(batches(), games) if flat else batches()
-    return write_dataset(name, episodes, (seen, env.action_space), stored.spec, about)
+    return write_dataset(name, episodes, (seen, env.action_space), spec, about)
