@@ -12,6 +12,7 @@ import silvergold_agents
 import silvergold_env as sg
 from silvergold_agents.afterstate.inputs import encoding as afterstate_inputs
 from silvergold_agents.afterstate.inputs.counts_v0 import COUNTS
+from silvergold_agents.frozen.placement_v0.features import CARD_KEYS
 from silvergold_agents.frozen.placement_v0.settings import PlacementSettings, encode
 from silvergold_agents.moves.heuristic_v0 import FEATURES
 from silvergold_agents.players.monte_carlo import _evaluate
@@ -99,7 +100,7 @@ def test_the_patterns_the_details_and_the_keys_by_which_a_move_changes_them(posi
             assert card == (32 if after.card is None else after.names.index(after.card) + 16 * (after.slot > 0))
             assert int(features.cells[move]) == sum(1 << 8 * row + column for row, column in after.cells)
             rows = before.copy()
-            for is_unmade, row in (divmod(key - settings.card_count, settings.pattern_count) for key in keys):
+            for is_unmade, row in (divmod(key - CARD_KEYS, settings.pattern_count) for key in keys):
                 rows[row] += -1 if is_unmade else 1
             assert rows == rows_of(after)[1]
 
