@@ -209,6 +209,8 @@ def resolve(
 ) -> ResolvedAgent:
     """Look a name up once. The arguments are those of `load`, and `data` stands in for the file that it names."""
     if isinstance(name, ResolvedAgent):
+        if network is not None or device not in ("cpu", name.device):
+            raise ValueError(f"{name.name} is resolved already: give its network and device to resolve")
         return name
     parsed = _parse(name, network)
     typed = split_search(name)[0] if isinstance(name, str) else name

@@ -64,6 +64,8 @@ def test_the_digest_follows_the_weights_and_the_search_and_not_the_place(folder)
 def test_it_plays_on_once_its_file_is_gone_and_can_be_made_again_from_its_bytes(folder):
     found, asked = resolve("run"), turns(2, "standard")
     shutil.rmtree("run")
+    with pytest.raises(ValueError, match="resolved already"):
+        resolve(found, device="cuda")
     for copy in (found, pickle.loads(pickle.dumps(found)), resolve(found.name, data=found.to_bytes())):
         assert (copy.name, copy.digest) == (found.name, found.digest)
         assert (copy().act(*asked) == resolve("ppo-v1")().act(*asked)).all()

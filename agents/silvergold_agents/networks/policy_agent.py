@@ -13,7 +13,6 @@ from silvergold_env.engine.jit.compiler import kernel, widened
 from silvergold_env.engine.state import GAME
 from silvergold_env.game.rules import RulesLike
 
-_GAMES_AT_ONCE = 256  # a first move has hundreds of placements, so memory would grow fast
 _PLAYOUTS_FOR_A_CHANCE = 128
 
 
@@ -35,13 +34,8 @@ class PolicyAgent(LookaheadAgent):
         super().__init__(rules, seed, _PLAYOUTS_FOR_A_CHANCE)
         self._logits = logits
 
-    def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        observations, masks = self._read_turns(observations, masks)
-        actions = np.empty(len(masks), np.int64)
-        for start in range(0, len(masks), _GAMES_AT_ONCE):
-            part = slice(start, start + _GAMES_AT_ONCE)
-            actions[part] = likeliest(self._logits(observations[part], masks[part]))
-        return actions
+    def _choose(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        return likeliest(self._logits(observations, masks))
 
     def action_probabilities(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         """(n, 2049): the network's policy, which is 0 where a mask forbids. `act` plays the highest."""

@@ -13,12 +13,13 @@ from silvergold_agents.search.network_rollouts import NetworkRollouts, PolicyAnd
 from silvergold_env.engine.state import GAME
 from silvergold_env.game.rules import RulesLike
 
-_TURNS_AT_ONCE = 64
 _DEPTH = 2
 
 
 class SearchingAgent(LookaheadAgent):
     """Gumbel search with no noise, and so among the network's likeliest moves."""
+
+    _turns_at_once = 64
 
     def __init__(
         self, network: PolicyAndValue, objective: Objective, rules: RulesLike, seed: int | None, search: GumbelSearch
@@ -28,13 +29,8 @@ class SearchingAgent(LookaheadAgent):
         self._network, self._rollouts = network, NetworkRollouts(network, self._rules, objective, _DEPTH)
         self._gumbel_search = search
 
-    def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        observations, masks = self._read_turns(observations, masks)
-        actions = np.empty(len(masks), np.int64)
-        for first in range(0, len(masks), _TURNS_AT_ONCE):
-            part = slice(first, first + _TURNS_AT_ONCE)
-            actions[part] = self._search(list(map(self._read, observations[part], masks[part]))).actions
-        return actions
+    def _choose(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        return self._search(list(map(self._read, observations, masks))).actions
 
     def _search(self, turns: list[Turn]) -> SearchResult:
         planes, masks, roots, _, seeds = zip(*turns, strict=True)

@@ -61,6 +61,8 @@ class LookaheadAgent(abc.ABC):
     The deals depend on the seed and the observation alone, so the same question always gets the same answer.
     """
 
+    _turns_at_once = 256  # a first move has hundreds of placements, so memory would grow fast
+
     def __init__(self, rules: RulesLike, seed: int | None, deals_for_a_chance: int) -> None:
         self._rules = Rules.load(rules)
         self._seed = read_seed(seed)
@@ -93,8 +95,14 @@ class LookaheadAgent(abc.ABC):
 
     def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
         observations, masks = self._read_turns(observations, masks)
-        turns = map(self._read, observations, masks)
-        return np.array([self._rank(turn, 1)[0] for turn in turns], np.int64)
+        actions = np.empty(len(masks), np.int64)
+        for first in range(0, len(masks), self._turns_at_once):
+            part = slice(first, first + self._turns_at_once)
+            actions[part] = self._choose(observations[part], masks[part])
+        return actions
+
+    def _choose(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        return np.array([self._rank(turn, 1)[0] for turn in map(self._read, observations, masks)])
 
     def analyse(self, observation: np.ndarray, mask: np.ndarray, top: int = 3) -> list[Advice]:
         """The best moves that the mask allows, best first. To evaluate one move, allow only that one."""
