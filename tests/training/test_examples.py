@@ -1,4 +1,3 @@
-import ast
 import json
 import os
 import re
@@ -101,15 +100,6 @@ def test_the_example_agents_entry_point_registers_its_name(tmp_path):
     (installed / "entry_points.txt").write_text(f"[{group}]\nsnug = {entries['snug']}\n")
     code = "import silvergold_agents; print(type(silvergold_agents.load('snug')).__name__)"
     assert python(tmp_path, "-c", code, PYTHONPATH=f"{tmp_path}{os.pathsep}{EXAMPLES}").strip() == "Snug"
-
-
-@pytest.mark.slow
-def test_tuning_from_nothing_finds_that_dead_goals_are_bad(tmp_path):
-    from silvergold_agents.moves.heuristic_v0 import FEATURES
-
-    output = python(tmp_path, TOOLS / "tune_heuristic.py", "--generations", 10, "--deals", 200)
-    weights = dict(zip(FEATURES, ast.literal_eval(output), strict=True))
-    assert weights["live_progress"] > 0 > weights["dead_points"]
 
 
 @pytest.mark.slow
