@@ -14,6 +14,7 @@ ppo:
   schedule: stable-decay
   gae_lambda: 0.7
   prune: 0.01
+  alternatives: 0
   entropy: 0.05
   value_weight: 1.0
 evaluation:

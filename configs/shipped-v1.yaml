@@ -11,7 +11,9 @@ ppo:
   games: 1024
   minibatch: 4096
   learning_rate: 1e-4
+  schedule: linear
   prune: 0.01
+  alternatives: 0
   entropy: 0.01
   value_weight: 10
 evaluation:

@@ -12,7 +12,7 @@ from silvergold_training import Config, train
 
 
 def main(steps: int | None = None, games: int = 2000, seed: int = 0, out: Path | None = None) -> None:
-    # Start from a shipped config, and change any key of configs/default.yaml.
+    # Start from a shipped config, and change any of its settings.
     config = Config.load("default")
     config = config.changed({"players": 2, "rules": "standard", "steps": steps or config.steps, "seed": seed})
 

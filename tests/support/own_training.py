@@ -15,10 +15,11 @@ def tiny(**changes):
     config = {
         "steps": 640,
         "ppo": {"games": 16, "moves": 10, "minibatch": 80},
-        "pool": {"every": 160, "size": 2},
         "evaluation": {"every": 320, "games": 8},
     }
-    return Config.load(config).changed(changes)
+    opponent = changes.get("opponent")
+    pool = {"pool.every": 160, "pool.size": 2} if isinstance(opponent, str | list | dict) and "pool" in opponent else {}
+    return Config.load(config).changed(pool | changes)
 
 
 class Network(nn.Sequential):

@@ -134,15 +134,14 @@ def test_the_default_config_takes_the_network_of_the_model_that_it_starts_from(s
 @pytest.mark.parametrize(
     ("start_from", "network", "expected"),
     [
-        ("ppo", {"game_width": 128, "critic_width": 96, "details": True}, "ppo-v0"),
-        (" PPO", None, "ppo-v0"),
-        ("ppo", "afterstate-policy", "ppo-v1"),
-        ("ppo-v1", None, "ppo-v1"),
-        ("master", "afterstate-policy", "master-v1"),
+        ("ppo-v0", {"kind": "placement", "game_width": 128, "critic_width": 96, "details": True}, "ppo-v0"),
+        ("ppo-v0", None, "ppo-v0"),
+        (" PPO", None, "ppo-v1"),
+        ("master", None, "master-v1"),
     ],
 )
 def test_a_run_can_start_from_another_models_weights(start_from, network, expected, tmp_path):
-    config = Config.load(tiny(start_from=start_from, **{"ppo.learning_rate": 0}).to_dict() | {"network": network})
+    config = tiny(start_from=start_from, **{"ppo.learning_rate": 0}, **({"network": network} if network else {}))
     weights = model_of(str(train(config, tmp_path, quiet=True))).weights
     assert all(np.array_equal(array, weights[name]) for name, array in model_of(expected).weights.items())
 
@@ -160,12 +159,16 @@ def test_the_afterstate_policy_learns_from_nothing_at_several_tables_at_once(alg
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"start_from": "ppo", "network": {"width": 128}}, "start_from: .* add --set network.width=32"),
-        ({"start_from": "master"}, "start_from: the weights do not fit"),
+        ({"start_from": "ppo-v0", "network": {"kind": "placement", "width": 128}}, "add --set network.width=32"),
+        ({"start_from": "ppo", "network": "placement"}, "start_from: .* `ppo` is now the newest version: write ppo-v0"),
+        ({"network": "island", "ppo.luck": 0.5}, "ppo.luck has no effect with the network island: set it to 1"),
+        ({"network": "own_training:Network", "ppo.prune": 0.05}, "ppo.prune has no effect with the network own"),
+        ({"opponent": {"greedy": 1, "random": 0.01}}, "opponent: random-v0 gets no game"),
+        ({"start_from": "master", "network": "island"}, "start_from: the weights of master-v1 do not fit"),
         ({"network": {"kind": "afterstate-policy", "width": 8}}, "has no settings, so leave out 'width'"),
         ({"opponent": "math:sqrt"}, r"opponent: calling math:sqrt\(players="),
         ({"reward.function": "own_training:pay_one_number"}, r"must return finite numbers of shape \(games, players\)"),
-        ({"start_from": "greedy"}, "start_from: greedy has no weights"),
+        ({"start_from": "greedy"}, "start_from: greedy-v0 has no weights"),
         ({"opponent": "gredy"}, "opponent: .*did you mean 'greedy'"),
         ({"evaluation.opponents": ["nobody"]}, "evaluation: opponents: no agent"),
         ({"network": "own_training:Missing"}, "cannot import"),

@@ -9,45 +9,48 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import safetensors.numpy
 
 from silvergold_agents.networks.loading import set_weights
 from silvergold_agents.references import users_traceback
-from silvergold_training.run.config import Config
+from silvergold_training.config.agents import NamedAgents
+from silvergold_training.config.config import Config
 from silvergold_training.run.evaluation import Evaluator
-from silvergold_training.run.learner import choose_device
+from silvergold_training.run.folder import flattened, grouped
 from silvergold_training.run.loop import run_to_the_end
 from silvergold_training.run.processes import fastest_gradient_group, meet_locally
 from silvergold_training.run.torch_state import own_torch_state
-from silvergold_training.run.trainer import Trainer
-from silvergold_training.run.workers import WorkerLost, Workers
-from silvergold_training.trainers import trainer_of
+from silvergold_training.run.trainer import Groups, Trainer, choose_device, trainer_of
+from silvergold_training.run.workers import WorkerLost, Workers, as_bytes
 
 
-def send_start(trainer: Trainer, arrays: Mapping[str, np.ndarray], resumed: Mapping[str, Any] | None) -> None:
-    """The lead's side of `follow`: the config, and a new run's weights or a resumed one's whole state."""
+def send_start(trainer: Trainer, agents: NamedAgents, groups: Groups, resumed: Mapping[str, Any] | None) -> None:
+    """The lead's side of `follow`: the config, its agents' files, and a new run's weights or a resumed one's state."""
     if trainer.workers.count > 1:
-        trainer.workers.broadcast(json.dumps({"config": trainer.config.to_dict(), "resumed": resumed}).encode())
-        trainer.workers.broadcast(safetensors.numpy.save({k: np.array(v, order="C") for k, v in arrays.items()}))
+        start = {"config": trainer.config.to_dict(), "resumed": resumed, "files": list(agents.files)}
+        for data in (json.dumps(start).encode(), as_bytes(flattened(groups)), *agents.files.values()):
+            trainer.workers.broadcast(data)
         _choose_gradient_group(trainer)
 
 
 def follow(workers: Workers) -> None:
-    start, arrays = json.loads(workers.broadcast()), safetensors.numpy.load(workers.broadcast())
+    start, groups = json.loads(workers.broadcast()), grouped(safetensors.numpy.load(workers.broadcast()))
     config = Config.from_dict(start["config"])
+    agents = NamedAgents(files={place: workers.broadcast() for place in start["files"]})
     with own_torch_state(config.threads, choose_device(config, workers)):
-        trainer, evaluator = trainer_of(config, workers), Evaluator(config, workers)
+        trainer, evaluator = trainer_of(config, workers, agents), Evaluator(config, workers, agents)
         if start["resumed"] is None:
-            set_weights(trainer.learner.network, arrays)
+            set_weights(trainer.network, groups["network"])
+            trainer.begin()
         else:
-            trainer.restore(arrays, start["resumed"])
+            trainer.restore(groups, start["resumed"])
+        del groups  # a replay memory is large
         _choose_gradient_group(trainer)
-        run_to_the_end(trainer, evaluator, evaluator(trainer.learner) if start["resumed"] is None else None, None)
+        run_to_the_end(trainer, evaluator, evaluator(trainer) if start["resumed"] is None else None, None)
 
 
 def _choose_gradient_group(trainer: Trainer) -> None:
-    group = fastest_gradient_group(trainer.workers, trainer.learner.device)
+    group = fastest_gradient_group(trainer.workers, trainer.device)
     trainer.workers = dataclasses.replace(trainer.workers, gradient_group=group)
 
 

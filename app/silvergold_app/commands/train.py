@@ -1,29 +1,27 @@
 """`silvergold train`."""
 
+import contextlib
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from silvergold_env.io import extras, fields
-
-if TYPE_CHECKING:
-    from silvergold_training.run.config import Config
-    from silvergold_training.run.folder import RunFolder
 
 
 def train(
     config: Annotated[
         str | None, typer.Argument(help="A YAML file, or the name of a shipped config.", show_default="default")
     ] = None,
-    steps: Annotated[str | None, typer.Option(metavar="N", help="Moves by the learner, such as 5e6.")] = None,
+    steps: Annotated[str | None, typer.Option(metavar="N", help="Moves by the learner in all, such as 5e6.")] = None,
     seed: Annotated[str | None, typer.Option(metavar="S", help="The same seed gives the same run.")] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The run's folder.", show_default="runs/ppo-N")
+        Path | None, typer.Option(metavar="DIR", help="The run's folder.", show_default="runs/ALGORITHM-N")
     ] = None,
     resume: Annotated[
-        bool, typer.Option("--resume", help="Go on with the run in --out, or the newest in runs.")
+        bool,
+        typer.Option("--resume", help="Go on with the run in --out, or the newest in runs. More --steps extend it."),
     ] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the run in --out.")] = False,
     assignments: Annotated[
@@ -36,9 +34,10 @@ def train(
         str | None, typer.Option(metavar="N", help="Processes to train in.", show_default="as many as help")
     ] = None,
 ) -> None:
-    """Train an agent by self-play, with PPO or Gumbel AlphaZero."""
+    """Train an agent by self-play, or against other agents."""
     extras.require("train", "silvergold train")
-    from silvergold_training.run.config import Config, read_assignments
+    from silvergold_training.config.assignments import read_assignments
+    from silvergold_training.config.config import Config
     from silvergold_training.run.folder import RunFolder
 
     settings = None
@@ -48,21 +47,15 @@ def train(
             settings = RunFolder.choose(out, resume).stored_config()
         else:
             settings = Config.load("default" if config is None else config)
-        with fields.within("--set"):
-            settings = settings.changed(read_assignments(assignments or []))
         flags = {"steps": steps, "seed": seed, "workers": workers}
-        settings = settings.changed({key: value for key, value in flags.items() if value is not None})
+        with fields.within("--set") if assignments else contextlib.nullcontext():
+            changes = read_assignments(assignments or []) | {
+                key: flag for key, flag in flags.items() if flag is not None
+            }
+            settings = settings.changed(changes)
 
     from silvergold_training.launch import launch
 
     folder = RunFolder(launch(settings, out, resume, overwrite, quiet=False, callback=None, is_a_command=True))
-    if settings is not None:
-        print(f"Model: {folder.model}\nLearning curve: {folder.curve}\n{_next_commands(settings, folder)}")
-
-
-def _next_commands(config: "Config", folder: "RunFolder") -> str:
-    agent = folder.as_agent(config.network_choice.reference)
-    players, rules = config.tables[0]
-    table = f" --players {players}" * (players != 2)
-    table += f" --rules {rules.preset}" if rules.preset not in (None, "standard") else ""
-    return f"Next: silvergold arena {agent} heuristic{table}, or silvergold play --opponent {agent}"
+    if is_lead:
+        print(f"Model: {folder.model}\nLearning curve: {folder.curve}\n{folder.next_commands()}")

@@ -13,7 +13,7 @@ from silvergold_training import Config, train
 from silvergold_training.alphazero.self_play import self_play
 from silvergold_training.alphazero.trainer import alphazero_losses
 from silvergold_training.benchmark import TASKS, evaluate
-from silvergold_training.run.games import TrainingGames
+from silvergold_training.run.trainer import trainer_of
 
 
 def tiny(**changes):
@@ -28,9 +28,9 @@ def test_the_losses_are_the_divergence_from_the_searchs_policy_and_the_values_er
     policies, returns = policies / policies.sum(dim=1, keepdim=True), torch.tensor([1.0, 0, -1])
     logits, values = network(batch.observations, batch.masks)
     kinds = torch.distributions.Categorical(probs=policies), torch.distributions.Categorical(logits=logits)
-    losses = alphazero_losses(score_moves(network, batch.observations, batch.masks), policies, returns)
+    losses = alphazero_losses(score_moves(network, batch.observations, batch.masks), policies, returns, returns >= 0)
     expected = (policies.xlogy(policies) - policies * kinds[1].logits).sum(dim=1).mean()
-    torch.testing.assert_close(list(losses.values()), [expected, (values - returns).square().mean()])
+    torch.testing.assert_close(list(losses.values()), [expected, (values - returns)[:2].square().mean()])
 
 
 def play(config, games):
@@ -41,7 +41,7 @@ def play(config, games):
 
 def test_the_search_does_not_see_the_hidden_cards():
     config = tiny()
-    same, redealt = TrainingGames(config), TrainingGames(config)
+    same, redealt = trainer_of(config).games, trainer_of(config).games
     redealt.groups[0].batch.determinize(seed=5)
     first, second = play(config, same), play(config, redealt)
     np.testing.assert_array_equal(first.policies[:8], second.policies[:8])
@@ -50,11 +50,12 @@ def test_the_search_does_not_see_the_hidden_cards():
 
 def test_the_targets_are_policies_over_the_legal_moves_and_each_seats_own_return():
     config = tiny(reward={"score": 0, "outcome": 1}, **{"alphazero.moves": 50, "alphazero.td_lambda": 1})
-    targets = play(config, TrainingGames(config))
+    targets = play(config, trainer_of(config).games)
     np.testing.assert_allclose((targets.policies * targets.masks).sum(axis=1), 1, atol=1e-5)
     opening = targets.returns.reshape(50, 8)[:10]
     assert np.abs(opening).max() > 0.99
     np.testing.assert_allclose(opening[1:], -opening[:-1], atol=1e-5)
+    assert targets.has_return[:-8].all() and not targets.has_return[-8:].all()
 
 
 @pytest.mark.parametrize(
@@ -76,7 +77,7 @@ def test_a_stopped_run_resumes_to_the_same_weights_and_its_model_searches(change
     assert (through.name, outcome(stopped)[0]) == ("alphazero-1", outcome(through)[0])
     assert 0 < float(metrics(through)[-1]["train/simulations"]) <= 4
     game = sg.Game(players := config.players[0], seed=0)
-    agent = silvergold_agents.load(f"{through}+search:4", players, network=config.network_choice.reference)
+    agent = silvergold_agents.load(f"{through}+search:4", players, network=config.network.reference)
     game.play(agent.act(game.observe(game.to_move)[None], game.action_mask()[None])[0])
 
 
@@ -84,7 +85,7 @@ def test_a_stopped_run_resumes_to_the_same_weights_and_its_model_searches(change
     ("changes", "cause"),
     [
         ({"reward.function": "own_training:pay_for_strikes"}, "takes no reward.function"),
-        ({"ppo.learning_rate": 0.1}, "under ppo have no effect, since the algorithm is alphazero"),
+        ({"ppo.learning_rate": 0.1}, "ppo has no effect, since `algorithm` is alphazero"),
         ({"alphazero.simulations": 1}, "simulations must be a whole number from 2"),
         ({"workers": 9}, "share alphazero.games and alphazero.minibatch"),
     ],
@@ -95,7 +96,7 @@ def test_a_mistake_is_refused(changes, cause):
 
 
 def test_its_settings_without_its_name_do_not_silently_train_ppo():
-    with pytest.raises(ValueError, match="no effect without `algorithm: alphazero`"):
+    with pytest.raises(ValueError, match="alphazero has no effect, since `algorithm` is ppo"):
         Config.load({"alphazero": {"simulations": 16}})
     assert Config.load({"Algorithm": "AlphaZero", "alphazero": {"simulations": 16}}).algorithm == "alphazero"
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from silvergold_training import seat_advantages
+from silvergold_training import has_target, seat_advantages
 
 
 def one_game(rewards, values, seats, done, last_value, last_seat, **options):
@@ -32,6 +32,12 @@ def test_at_the_end_of_a_rollout_only_the_next_mover_has_a_value_to_go_by():
     rewards = [[1, 0, 0], [0, 2, 0], [0, 0, 3], [4, 0, 0]]
     found = one_game(rewards, [10, 20, 30, 40], [0, 1, 2, 0], [0] * 4, 50, 1, gae_lambda=1)
     assert found == pytest.approx([1 + 40 - 10, 2 + 50 - 20, 0, 0])
+
+
+def test_a_move_has_a_target_if_its_seat_moves_again_or_its_game_ends():
+    seats = np.array([[0, 1, 2, 0, 1], [0, 1, 2, 0, 1]]).T
+    done = np.array([[0, 0, 0, 0], [0, 0, 1, 0]], bool).T
+    assert has_target(seats, done).T.tolist() == [[True, True, False, False], [True, True, True, False]]
 
 
 def test_with_one_seat_it_is_stable_baselines3s_gae():

@@ -7,7 +7,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from silvergold_agents.networks.scoring import score_moves
 from silvergold_env.sb3 import SilverGoldVecEnv
 from silvergold_training.ppo.loss import Minibatch, ppo_loss
-from silvergold_training.run.config import PPO
+from silvergold_training.ppo.settings import PPO
 
 
 class AsOurs(torch.nn.Module):

@@ -8,6 +8,7 @@ from own_training import tiny
 from silvergold_agents.networks.scoring import score_moves, with_empty_seats
 from silvergold_env.envs.opponents import EVERY_SEAT
 from silvergold_training.ppo.advantages import advantages_and_returns
+from silvergold_training.ppo.loss import ppo_loss
 from silvergold_training.ppo.trainer import PPOTrainer
 from silvergold_training.run.torch_state import own_torch_state
 
@@ -27,7 +28,7 @@ def test_a_smaller_table_in_a_mixed_run_looks_to_the_network_as_it_does_alone(ne
     trainer, _ = learn(tiny(network=network, players=[1, 2, 3, 4], rules=["standard", "collect"]))
     for group in trainer.games.groups:
         alone, masks = group.batch.observations, torch.tensor(group.batch.masks)
-        outputs = (trainer.learner.network(torch.tensor(each), masks) for each in (alone, with_empty_seats(alone, 4)))
+        outputs = (trainer.network(torch.tensor(each), masks) for each in (alone, with_empty_seats(alone, 4)))
         torch.testing.assert_close(*outputs)
 
 
@@ -50,7 +51,7 @@ def test_against_an_opponent_each_game_pays_the_learner_its_outcome_once():
 def test_the_pool_keeps_the_newest_past_selves_and_seats_them_at_its_share_of_games():
     trainer, _ = learn(tiny(opponent="pool", **{"pool.share": 0.25}))
     assert (trainer.games.groups[0].learner_seats != EVERY_SEAT).sum() == 4
-    older, newer = (weights["shortcut"] for weights in trainer.opponents.pool)
+    older, newer = (past.weights["shortcut"] for past in trainer.league.pool)
     assert older.any() and not np.array_equal(older, newer)
 
 
@@ -73,23 +74,33 @@ def test_pruning_keeps_the_move_played_and_its_probability_among_those_kept(netw
     config = tiny(network=network, precision="float32", **changes)
     with own_torch_state(1):
         trainer = PPOTrainer(config)
-        for weights in trainer.learner.network.parameters():
+        for weights in trainer.network.parameters():
             torch.nn.init.normal_(weights, std=0.2)
         rollout = trainer.rollout
-        rollout.collect(trainer.games, trainer.policy, config.ppo)
-    scores = score_moves(trainer.learner.network, rollout.observations[-1], rollout.masks[-1])
+        rollout.collect(trainer.games, trainer.policy, trainer.settings)
+    scores = score_moves(trainer.network, rollout.observations[-1], rollout.masks[-1])
     torch.testing.assert_close(scores.evaluate(rollout.actions[-1])[1], rollout.log_probs[-1], atol=1e-3, rtol=0)
     legal = torch.tensor(trainer.games.groups[0].batch.masks).bool()
     assert not (rollout.masks[-1] & ~legal).any() and rollout.masks[-1].sum() < legal.sum()
 
 
+def test_the_moves_that_have_no_target_stay_out_of_the_loss(monkeypatch):
+    sizes = []
+    monkeypatch.setattr(
+        "silvergold_training.ppo.trainer.ppo_loss",
+        lambda *given: sizes.append(len(given[1].actions)) or ppo_loss(*given),
+    )
+    learn(tiny(players=3, steps=160))
+    assert sum(sizes) == 16 * (10 - 2)  # no game ends so early, and only the next mover has a value to go by
+
+
 def test_sharply_peaked_logits_stay_finite_and_legal():
     def sharpen(trainer):
-        trainer.learner.network.shortcut.data[:] = 1e4
+        trainer.network.shortcut.data[:] = 1e4
 
     trainer, figures = learn(tiny(steps=8000), sharpen)
     assert figures["entropy_loss"] > -1
-    assert all(weights.isfinite().all() for weights in trainer.learner.network.parameters())
+    assert all(weights.isfinite().all() for weights in trainer.network.parameters())
 
 
 @pytest.mark.parametrize(
@@ -99,7 +110,7 @@ def test_sharply_peaked_logits_stay_finite_and_legal():
 def test_the_learning_rate_follows_its_schedule(schedule, factors):
     rates = []
     config = tiny(**{"ppo.learning_rate": 0.004, "ppo.schedule": schedule})
-    learn(config, lambda trainer: rates.append(trainer.learner.optimiser.param_groups[0]["lr"]))
+    learn(config, lambda trainer: rates.append(trainer.optimiser.param_groups[0]["lr"]))
     assert rates == pytest.approx(0.004 * np.array(factors))
 
 

@@ -1,13 +1,12 @@
-import re
-
 import pytest
 import yaml
+from omegaconf import OmegaConf
 
 import silvergold_env as sg
-from silvergold_env.io import files
 from silvergold_training import Config
-from silvergold_training.run.config import read_assignments
-from silvergold_training.settings import shipped_configs
+from silvergold_training.config.assignments import read_assignments
+from silvergold_training.config.base import shipped_configs
+from silvergold_training.config.config import AlgorithmSettings
 
 
 @pytest.mark.parametrize("name", shipped_configs())
@@ -17,15 +16,46 @@ def test_a_shipped_config_loads_and_survives_being_stored(name, tmp_path):
     assert Config.load(path) == config
 
 
-def test_the_default_config_lists_every_key_with_its_default():
-    def keys(data):
-        return {key: keys(value) if isinstance(value, dict) else None for key, value in data.items()}
+def test_there_is_one_set_of_defaults():
+    assert Config.load("default") == Config.load({}) == Config()
 
-    as_left_out = re.sub(
-        r": .*\(left out: (.*)\)", r": \1", shipped_configs()["default"].read_text().partition("\n\n")[2]
+
+def test_an_omegaconf_mapping_reads_like_a_dict():
+    given = {"players": [2, 3], "rules": {"goal_rule": "collect", "goals": [1, 2]}, "ppo": {"games": 64}}
+    assert Config.load(OmegaConf.create(given | {"ppo": {"games": "${steps}"}, "steps": 64})) == Config(
+        **given, steps=64
     )
-    assert Config.load(files.parse_yaml(as_left_out)) == Config()
-    assert keys(files.read_yaml(shipped_configs()["default"]) | {"format": 1}) == keys(Config().to_dict())
+
+
+def test_a_stored_config_keeps_the_defaults_and_the_agents_of_its_release():
+    first = Config.load({"format": 1, "opponent": "ppo", "start_from": "ppo", "evaluation": {"opponents": "master"}})
+    assert (first.ppo.minibatch, first.ppo.alternatives, first.ppo.schedule) == (256, 0, "linear")
+    assert first.network.name == "placement" and not first.network.settings["details"]
+    assert (first.opponent, first.start_from, first.evaluation.opponents) == (
+        "ppo-v0",
+        "ppo-v0",
+        {"master": "master-v0"},
+    )
+    second = Config.load({"format": 1, "algorithm": "alphazero", "opponent": "ppo+search:4", "ppo": {"epochs": 2}})
+    assert second.opponent == "ppo-v1+search:4" and "ppo" not in second.to_dict()
+    assert (second.alphazero.search_version, second.alphazero.value_scale) == (0, 1)
+    assert Config(algorithm="alphazero").alphazero.search_version == 1
+
+
+def test_placement_keys_without_their_kind_get_the_upgrade_step_under_another_default(monkeypatch):
+    monkeypatch.setattr(AlgorithmSettings, "default_network", {"kind": "island"})
+    with pytest.raises(ValueError, match="add `kind: placement`"):
+        Config(network={"game_width": 8})
+    assert Config.load({"format": 1, "network": {"game_width": 8}}).network.name == "placement"
+
+
+def test_a_change_drops_the_settings_that_it_outdates_and_is_refused_if_it_has_no_effect():
+    config = Config.load("planes").changed({"opponent": "pool", "pool.size": 3})
+    stored = config.changed({"algorithm": "alphazero", "opponent": "self"}).to_dict()
+    assert not {"ppo", "pool"} & stored.keys()
+    assert config.changed({"reward.function": "mine:pay"}).to_dict()["reward"] == {"function": "mine:pay"}
+    with pytest.raises(ValueError, match="ppo has no effect"):
+        config.changed({"ppo.epochs": 1, "algorithm": "alphazero"})
 
 
 def test_a_config_as_people_save_it_reads_like_a_clean_one(tmp_path):
@@ -55,15 +85,24 @@ def test_assignments_reach_into_sections_and_rules():
     assert changed.tables == [(2, sg.PRESETS["rulebook"]), (3, sg.PRESETS["rulebook"])]
 
 
-def test_an_assignment_changes_one_card_of_a_presets_deck():
-    (rules,) = Config().changed(read_assignments(["rules.deck.I2=4"])).rules
-    assert dict(rules.deck) == dict(sg.Rules().deck) | {"I2": 4}
+@pytest.mark.parametrize("preset", sg.PRESETS)
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_assignment_changes_one_card_of_a_preset_and_nothing_else(preset, order):
+    changed = Config().changed(read_assignments([f"rules={preset}", "rules.deck.I2=9"][::order]))
+    expected = sg.PRESETS[preset].to_dict()
+    assert changed.rules[0].to_dict() == expected | {"deck": expected["deck"] | {"I2": 9}}
+
+
+def test_an_assignment_reaches_into_a_rules_file_and_into_the_rules_of_the_evaluation(tmp_path):
+    (tmp_path / "mine.yaml").write_text("land: 60")
+    config = Config().changed({"rules": str(tmp_path / "mine.yaml"), "evaluation.rules.hand_rule": "choose"})
+    assert config.evaluated_game[1] == sg.Rules(land=60, hand_rule="choose")
 
 
 def test_assignments_choose_a_network_and_its_settings():
     changed = Config().changed(read_assignments(["network=island", "network.width=64"]))
-    assert changed.to_dict()["network"] == {"kind": "island", "width": 64}
-    assert changed.changed({"network.kind": "placement"}).network == Config().network
+    assert changed.to_dict()["network"] == {"kind": "island", "width": 64, "depth": 1}
+    assert changed.changed({"network.kind": "placement"}).network == Config(network="placement").network
 
 
 @pytest.mark.parametrize(
@@ -86,8 +125,16 @@ def test_assignments_choose_a_network_and_its_settings():
         ("workers: 300", "too small for so many"),
         ("precision: bfloat16", "the placement network computes in float32"),
         ("players: 4\nevaluation: {rules: {deck: {I2: 12}}}", "evaluation: rules: .*too small for 4 players"),
+        ("algorithm: alphazero\nppo: {epochs: 1}", "ppo has no effect, since `algorithm` is alphazero"),
+        ("pool: {size: 3}", "pool has no effect"),
+        ("opponent: [self, pool]\npool: {share: 0.3}", "pool.share has no effect"),
+        ("players: 1\nopponent: greedy", "opponent has no effect"),
+        ("reward: {score: 1, function: 'mine:pay'}", "reward.score has no effect"),
+        ("evaluation: {opponents: [], games: 8}", "evaluation.games has no effect"),
+        ("opponent: {self: 0, greedy: 0}", "the weights add up to nothing"),
+        ("opponent: {self: -1}", "the weight of self must be at least 0"),
         ("device: gpu", "unknown device 'gpu'"),
-        ("format: 2\nnew_key: 1", "newer release"),
+        ("format: 3\nnew_key: 1", "newer release"),
         ("- steps", "must be a mapping"),
     ],
 )

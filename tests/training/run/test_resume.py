@@ -55,11 +55,11 @@ def test_a_run_that_is_killed_and_interrupted_ends_with_the_same_weights_bit_for
     ("changes", "writes"),
     [
         ({}, 2),
-        ({}, 9),
-        ({"opponent": "random", "players": 3}, 8),
-        ({"network": "own_training:Network"}, 10),
-        ({"network": "island", "opponent": "pool"}, 9),
-        ({"players": [1, 4], "rules": ["collect", "choose"]}, 11),
+        ({}, 10),
+        ({"opponent": "random", "players": 3}, 9),
+        ({"network": "own_training:Network"}, 11),
+        ({"network": "island", "opponent": "pool"}, 10),
+        ({"players": [1, 4], "rules": ["collect", "choose"]}, 12),
     ],
 )
 def test_a_full_disk_leaves_the_last_checkpoint_whole(changes, writes, tmp_path, monkeypatch):
@@ -178,5 +178,5 @@ def test_a_bare_resume_names_the_run_and_its_modules_before_it_imports_them(tmp_
 def test_a_run_with_very_many_islands_of_its_own_reads_its_config_back(tmp_path):
     rules = {"islands": [sg.Game(1, seed=seed).to_dict()["players"][0]["island"] for seed in range(12_000)]}
     folder = RunFolder(tmp_path)
-    folder.begin(config := tiny(rules=rules), overwrite=False)
+    folder.write_config(config := tiny(rules=rules), {})
     assert folder.stored_config() == config

@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -16,10 +17,12 @@ from runs import WITH_SUPPORT, metrics, outcome, start, steps_saved, wait_for_st
 from silvergold_env.io import files
 from silvergold_training import Config, train
 from silvergold_training.run import processes
-from silvergold_training.run.games import TrainingGames
+from silvergold_training.run.trainer import trainer_of
+from silvergold_training.run.workers import WorkerLost, Workers, talking
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="local workers need Linux or macOS")
 
+FORMATS = Path(__file__).parents[2] / "formats"
 CONFIG = tiny(network="island", steps=3200, workers=2, checkpoint_seconds=0, **{"evaluation.every": 1600})
 
 
@@ -42,15 +45,18 @@ def test_a_run_whose_worker_dies_says_so_and_resumes_to_the_same_weights_bit_for
         worker.kill()
         said = lead.communicate(timeout=60)[1]
     assert sockets and all(ipaddress.ip_address(each.laddr.ip).is_loopback for each in sockets)
-    assert lead.returncode and "a worker has died" in said and "--resume" in said and "Traceback" not in said
+    assert (
+        lead.returncode and "worker 1 was killed by SIGKILL" in said and "--resume" in said and "Traceback" not in said
+    )
     assert 0 < steps_saved(run) < CONFIG.steps
     train(out=run, resume=True, quiet=True)
     assert outcome(run) == outcome(through)
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*was not trained")
 def test_a_run_resumes_with_another_number_of_workers(tmp_path):
-    config = tiny(players=[2, 3], opponent="pool")
+    config = tiny(players=[2, 3], opponent=["self", "pool", FORMATS / "island-run-1"])
     train(config, tmp_path, quiet=True, callback=lambda progress: False)
     train(config.changed({"workers": 2}), tmp_path, resume=True, quiet=True, callback=lambda progress: False)
     train(config.changed({"workers": 1}), tmp_path, resume=True, quiet=True)
@@ -78,7 +84,7 @@ def test_two_torchrun_nodes_train_as_two_local_workers_do_and_one_writes(through
     for folder in folders:
         folder.mkdir()
     files.write_yaml(folders[0] / "config.yaml", CONFIG.changed({"workers": "auto"}).to_dict())
-    environment = os.environ | WITH_SUPPORT | {"GLOO_SOCKET_IFNAME": processes._loopback()}
+    environment = os.environ | WITH_SUPPORT
     with socket.create_server(("127.0.0.1", 0)) as listener, contextlib.ExitStack() as stack:
         nodes = []
         for rank, folder in enumerate(folders):
@@ -89,6 +95,16 @@ def test_two_torchrun_nodes_train_as_two_local_workers_do_and_one_writes(through
         assert [node.wait(timeout=300) for node in nodes] == [0, 0]
     assert outcome(tmp_path / "node-0" / "runs" / "ppo-1") == outcome(through)
     assert not list((tmp_path / "node-1").iterdir())
+
+
+def test_under_torchrun_gloo_takes_the_interface_that_leads_to_the_master():
+    assert processes.farthest(["127.0.1.1", "127.0.1.1", "192.0.2.7"]) == "192.0.2.7"  # as the master finds itself
+    assert processes.interface_towards(processes.farthest(["127.0.0.1"])) == processes._loopback()
+
+
+def test_a_distributed_error_says_its_cause():
+    with pytest.raises(WorkerLost, match=r"\(Timed out waiting 5ms for recv\)"), talking():
+        raise RuntimeError("[/gloo/unbound_buffer.cc:78] Timed out waiting 5ms for recv\nframe #0")
 
 
 def test_a_script_with_no_main_guard_and_no_workers_in_its_config_runs_once_on_every_core(tmp_path):
@@ -123,7 +139,7 @@ def test_auto_takes_as_many_cores_as_help(cores, changes, expected, monkeypatch)
 
 
 def test_each_worker_has_games_of_its_own_and_together_they_have_all():
-    parts = [TrainingGames(tiny(players=[2, 3]), rank, 3) for rank in range(3)]
+    parts = [trainer_of(tiny(players=[2, 3]), Workers(rank, 3)).games for rank in range(3)]
     islands = [planes[0].tobytes() for part in parts for group in part.groups for planes in group.batch.observations]
     assert len(set(islands)) == len(islands) == 16
 
@@ -141,6 +157,10 @@ def test_workers_average_their_gradients_and_take_the_leads_running_statistics(t
         layer.bias.grad = torch.ones(2) if rank else None
         workers.average_gradients(list(layer.parameters()))
         workers.share_buffers(layer)
+        gathered = [part["own"].tolist() for part in workers.gather({"own": torch.arange(rank + 1).numpy()})]
+        assert gathered == ([[0, 1]] if rank else [[0], [0, 1]])
+        patience = torch.distributed.group.WORLD._get_backend(torch.device("cpu")).options._timeout
+        assert patience.days > 30, "a pause of the lead must not end the run"
         print(torch.cat([layer.weight.grad, layer.bias.grad, layer.running_mean]).tolist())
     """
     both = [subprocess.Popen([sys.executable, "-c", code, rank], cwd=tmp_path, stdout=subprocess.PIPE) for rank in "01"]

@@ -10,8 +10,8 @@ from silvergold_agents.search.gumbel import GumbelSearch, SearchResult
 from silvergold_agents.search.network_rollouts import NetworkRollouts, PolicyAndValue
 from silvergold_env import ACTIONS, GameBatch
 from silvergold_env.game.planning import rebuilt_records
-from silvergold_training.ppo.advantages import seat_advantages
-from silvergold_training.run.config import AlphaZero
+from silvergold_training.alphazero.settings import AlphaZero
+from silvergold_training.ppo.advantages import has_target, seat_advantages
 from silvergold_training.run.games import TrainingGames
 
 
@@ -22,6 +22,7 @@ class Targets(NamedTuple):
     masks: np.ndarray
     policies: np.ndarray
     returns: np.ndarray
+    has_return: np.ndarray  # a seat's last move has none, unless its game has ended
 
 
 def _search(
@@ -60,5 +61,5 @@ def self_play(
 
     trace = objective.gamma, settings.td_lambda
     returns = values[:-1] + seat_advantages(rewards, values[:-1], seats[:-1], done, values[-1], seats[-1], *trace)
-    columns = observations[:-1], masks[:-1], policies[:-1], returns.astype(np.float32)
+    columns = observations[:-1], masks[:-1], policies[:-1], returns.astype(np.float32), has_target(seats, done)
     return Targets(*(column.reshape(-1, *column.shape[2:]) for column in columns)), simulations

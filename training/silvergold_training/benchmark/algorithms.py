@@ -20,11 +20,9 @@ from silvergold_agents.networks.policy_agent import PolicyAgent
 from silvergold_agents.networks.scoring import Logits
 from silvergold_training.benchmark.dqn import DoubleDQN, QPolicy
 from silvergold_training.benchmark.trial import Trial
-from silvergold_training.run.config import Config
-from silvergold_training.run.learner import choose_device
-from silvergold_training.run.workers import ALONE
+from silvergold_training.config.config import Config
+from silvergold_training.run.trainer import choose_device, trainer_of
 from silvergold_training.sb3.policies import PlacementPolicy
-from silvergold_training.trainers import trainer_of
 
 GAMES = 64  # played at once
 POINT = 1 / 30  # what a point of score is worth, so that returns are about as large as outcomes
@@ -58,7 +56,7 @@ class _AnyNetworkPolicy(PlacementPolicy):
 
 
 def _network_options(trial: Trial, network: str) -> dict[str, Any]:
-    return {"kind": Config(network=network).network_choice.kind, "rules": trial.task.rules}
+    return {"kind": Config(network=network).network.name, "rules": trial.task.rules}
 
 
 def _env(trial: Trial) -> VecEnv:
@@ -79,7 +77,7 @@ def _common(trial: Trial, learning_rate: float, moves: int, device: str) -> dict
         "learning_rate": _falling(learning_rate, GAMES * moves / trial.steps),
         "gamma": 1.0,
         "seed": trial.seed,
-        "device": choose_device(Config(device=device)),
+        "device": choose_device(Config(device=device, network="placement")),
     }
 
 
@@ -119,8 +117,8 @@ def _with_our_trainer(trial: Trial, network: str, device: str, algorithm: str, s
     game = {"players": task.players, "rules": task.rules, "opponent": task.opponent if task.players > 1 else "self"}
     reward = {"score": POINT * (task.reward == "score"), "outcome": float(task.reward == "outcome")}
     run = {"steps": trial.steps, "seed": trial.seed, "device": device, "network": network, "algorithm": algorithm}
-    trainer = trainer_of(Config.from_dict({**game, **run, "reward": reward, algorithm: settings}), ALONE)
-    trial.watch(agent := _keep_and_play(trial, trainer.learner.network, network))
+    trainer = trainer_of(Config.from_dict({**game, **run, "reward": reward, algorithm: settings}))
+    trial.watch(agent := _keep_and_play(trial, trainer.network, network))
     while trainer.steps < trial.steps:
         simulations = trainer.iterate().get("simulations", 0)  # for each step, and each is of one move
         trial.count(made := trainer.steps - trial.used, round(simulations * made))
@@ -138,7 +136,8 @@ def ppo(
 ) -> Agent:
     """Stock `MaskablePPO`; in self-play, the trainer's PPO with plain advantages."""
     if trial.task.is_self_play:
-        plain = {"games": GAMES, "moves": _PPO_MOVES, "luck": 1, "prune": 0, "value_weight": 0.5}
+        plain = {"games": GAMES, "moves": _PPO_MOVES, "luck": 1, "prune": 0, "alternatives": 0}
+        plain |= {"minibatch": 256, "schedule": "linear", "value_weight": 0.5}
         settings = {"learning_rate": learning_rate, "gae_lambda": gae_lambda, "epochs": epochs, "entropy": entropy}
         return _with_our_trainer(trial, network, device, "ppo", plain | settings)
     model = _masked_ppo(trial, network, learning_rate, gae_lambda, epochs, entropy, device)

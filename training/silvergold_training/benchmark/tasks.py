@@ -13,7 +13,7 @@ from silvergold_env.engine.state import MAX_PLAYERS, REWARDS
 from silvergold_env.io import fields
 from silvergold_training.benchmark import task_rules
 from silvergold_training.config.base import text
-from silvergold_training.run.config import SELF
+from silvergold_training.config.sections import SELF
 
 _BUDGET, _MAIN_BUDGET = 2**18, 102_400
 _AS_IN_TRAINING: Any = None

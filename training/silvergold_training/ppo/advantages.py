@@ -22,7 +22,7 @@ def seat_advantages(
     once for each of a seat's own turns.
 
     A move whose seat's next turn lies beyond that has nothing to be measured against, and gets an advantage of 0.
-    Returns for the critic are `advantages + values`.
+    Leave it out of the loss: `has_target` says which to keep. Returns for the critic are `advantages + values`.
     """
     rewards, values, seats = np.asarray(rewards, float), np.asarray(values, float), np.asarray(seats)
     done, last_values, last_seats = np.asarray(done, bool), np.asarray(last_values, float), np.asarray(last_seats)
@@ -55,6 +55,16 @@ def seat_advantages(
         advantages[move] = np.where(has_next[mover], td_error + gamma * gae_lambda * next_advantage[mover], 0)
         paid[mover], next_value[mover], next_advantage[mover], has_next[mover] = 0, values[move], advantages[move], True
     return advantages
+
+
+def has_target(seats: np.ndarray, done: np.ndarray) -> np.ndarray:
+    """Which moves (moves, games) are followed by their seat's next turn or by the game's end, and so can be judged.
+
+    `seats` has the turn after the rollout too.
+    """
+    is_mover = seats[..., None] == np.arange(seats.max() + 1)
+    turns_left = (is_mover * is_mover[::-1].cumsum(axis=0)[::-1]).sum(axis=2)
+    return (turns_left[:-1] > 1) | np.logical_or.accumulate(done[::-1])[::-1]
 
 
 def advantages_and_returns(

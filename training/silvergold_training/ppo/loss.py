@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from silvergold_agents.networks.move_scores import MoveScores
-from silvergold_training.run.config import PPO
+from silvergold_training.ppo.settings import PPO
 
 
 class Minibatch(NamedTuple):

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from silvergold_agents.networks.move_scores import MoveScores
 from silvergold_env import ACTIONS
-from silvergold_training.run.config import PPO
+from silvergold_training.ppo.settings import PPO
 from silvergold_training.run.games import TrainingGames
 
 Policy = Callable[[Tensor, Tensor], MoveScores]

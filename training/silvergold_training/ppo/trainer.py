@@ -1,39 +1,56 @@
 """PPO by self-play: collect a rollout, learn from it, and again."""
 
-import dataclasses
-
+import numpy as np
 import torch
+from torch import Tensor
 
 from silvergold_agents.networks.scoring import is_prunable
+from silvergold_training.config.agents import NamedAgents
+from silvergold_training.config.config import Config
+from silvergold_training.ppo.advantages import advantages_and_returns, has_target
+from silvergold_training.ppo.loss import Minibatch, ppo_loss
 from silvergold_training.ppo.rollout import Rollout
-from silvergold_training.ppo.update import update
-from silvergold_training.run.config import PPO, Config
-from silvergold_training.run.trainer import Trainer
+from silvergold_training.ppo.settings import PPO
+from silvergold_training.run.history import Figures
+from silvergold_training.run.rollout_trainer import RolloutTrainer
 from silvergold_training.run.workers import ALONE, Workers
 
 
-class PPOTrainer(Trainer):
-    def __init__(self, config: Config, workers: Workers = ALONE) -> None:
-        super().__init__(config, workers)
-        # Hand-made features are computed on the CPU, so their planes stay there.
-        device = torch.device("cpu") if config.network_choice.reads_features else self.learner.device
-        self.rollout = Rollout(config.ppo.moves, self.games, device)
+class PPOTrainer(RolloutTrainer[PPO]):
+    def __init__(self, config: Config, workers: Workers = ALONE, agents: NamedAgents | None = None) -> None:
+        super().__init__(config, workers, agents)
+        # The network leaves these no choice. The run stores them so, and refuses a config that gives other values.
+        if not config.network.kind.has_q_head:
+            self.config = self.config.changed({"ppo.luck": 1})
+        if not is_prunable(self.network):
+            self.config = self.config.changed({"ppo.prune": 0, "ppo.alternatives": 0})
+        where_planes_are_read = self.device if config.network.kind.in_torch_alone else torch.device("cpu")
+        self.rollout = Rollout(self.settings.moves, self.games, where_planes_are_read)
 
-    def play_and_learn(self, seed: int) -> dict[str, float]:
-        ppo, network = self._settings_now(), self.learner.network
-        network.eval()
-        self.rollout.collect(self.games, self.policy, ppo)
-        network.train()
-        return update(self.rollout, self.policy, self.learner.optimiser, ppo, self.workers)
+    def play_and_learn(self, seed: int) -> tuple[int, Figures]:
+        self.network.eval()
+        self.games.seat_opponents()
+        self.rollout.collect(self.games, self.policy, self.settings)
+        return self.rollout.done.size, self._update() | self.games.take_figures()
 
-    def _settings_now(self) -> PPO:
-        """The config's settings at this point of their schedule, as far as they apply to the network."""
-        ppo, has_q_head = self.config.ppo, self.config.network_choice.reads_features
-        prunes = is_prunable(self.learner.network)
-        return dataclasses.replace(
-            ppo,
-            entropy=self.annealing * ppo.entropy,
-            luck=ppo.luck if has_q_head else 1.0,
-            prune=ppo.prune * prunes,
-            alternatives=ppo.alternatives * prunes,
+    def _update(self) -> Figures:
+        rollout, device = self.rollout, self.rollout.actions.device
+        ppo = self.settings.model_copy(update={"entropy": self.annealing * self.settings.entropy})
+        values, q_values = rollout.values.cpu().numpy(), rollout.q_values.cpu().numpy()
+        advantages, returns = advantages_and_returns(
+            rollout.rewards, values, q_values, rollout.seats, rollout.done, ppo.gamma, ppo.gae_lambda, ppo.luck
         )
+        played = rollout.observations, rollout.masks, rollout.actions, rollout.log_probs
+        targets = (torch.as_tensor(array, device=device) for array in (advantages, returns))
+        moves = [column.flatten(0, 1) for column in (*played, *targets)]
+
+        def loss_of(rows: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+            observations, masks, *numbers = (column.index_select(0, rows) for column in moves)
+            batch = Minibatch(observations, masks, *(column.to(self.device) for column in numbers))
+            return ppo_loss(self.policy(batch.observations, batch.masks), batch, ppo)
+
+        measured = has_target(rollout.seats, rollout.done)
+        figures = self.learn(torch.as_tensor(np.flatnonzero(measured), device=device), loss_of)
+        if spread := returns[measured].var():
+            figures["explained_variance"] = float(1 - (returns - q_values[:-1])[measured].var() / spread)
+        return figures

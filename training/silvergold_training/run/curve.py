@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from silvergold_env.io import files
-from silvergold_training.run.config import Config
+from silvergold_training.algorithms import ALGORITHMS
+from silvergold_training.config.config import Config
 
-_TITLES = {"ppo": "PPO", "alphazero": "Gumbel AlphaZero"}
 _STYLES = (("#0072b2", "o"), ("#d55e00", "s"), ("#009e73", "^"), ("#cc79a7", "D"))
 
 
@@ -43,7 +43,8 @@ def draw_curve(rows: Sequence[Mapping[str, float]], config: Config, path: files.
         axes.grid(alpha=0.25)
         axes.legend(loc="lower right", frameon=False)
     game = f"{players} player{'s' * (players > 1)}, {rules.preset or 'custom'} rules"
-    figure.suptitle(f"{_TITLES[config.algorithm]}, {game}: {rows[-1]['steps']:,} steps in {rows[-1]['seconds']:,.0f} s")
+    length = f"{rows[-1]['steps']:,} steps in {rows[-1]['seconds']:,.0f} s"
+    figure.suptitle(f"{ALGORITHMS[config.algorithm].title}, {game}: {length}")
     picture = io.BytesIO()
     figure.savefig(picture, format="png")
     files.write_atomically(path, picture.getvalue())

@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from rich import progress
 from rich.console import Console
 
-from silvergold_training.run.config import Config
-
 
 class _PatientConsole(Console):
     def on_broken_pipe(self) -> None:
@@ -17,8 +15,7 @@ class _PatientConsole(Console):
 class Display:
     """A progress bar on a terminal, and a line for each evaluation, also in a pipe."""
 
-    def __init__(self, config: Config, quiet: bool) -> None:
-        self._opponents, self._total = config.evaluation.opponents, config.steps
+    def __init__(self, quiet: bool) -> None:
         self._console = _PatientConsole(
             stderr=True, quiet=quiet, markup=False, emoji=False, highlight=False, soft_wrap=True
         )
@@ -29,8 +26,8 @@ class Display:
             *columns, *clocks, console=self._console, refresh_per_second=2, transient=True, disable=hidden
         )
 
-    def progress_bar(self, steps: int) -> progress.Progress:
-        self._task = self._bar.add_task("starting", total=self._total, completed=steps)
+    def progress_bar(self, steps: int, total: int) -> progress.Progress:
+        self._task = self._bar.add_task("starting", total=total, completed=steps)
         return self._bar
 
     def say(self, text: str) -> None:
@@ -39,6 +36,6 @@ class Display:
     def show(self, row: Mapping[str, float]) -> None:
         rate = row["steps"] / max(row["seconds"], 1e-9)
         self._bar.update(self._task, completed=row["steps"], description=f"{rate:,.0f} steps/s")
-        shares = [f"{row[f'share/{name}']:.3f} against {name}" for name in self._opponents if f"share/{name}" in row]
+        shares = [f"{row[key]:.3f} against {key.removeprefix('share/')}" for key in row if key.startswith("share/")]
         if shares:
             self.say(f"{row['steps']:>11,} steps {row['seconds']:>5,.0f} s   share {', '.join(shares)}")

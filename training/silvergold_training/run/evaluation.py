@@ -7,13 +7,12 @@ import numpy as np
 from silvergold_agents.arena.games import play_deals
 from silvergold_agents.arena.intervals import share_interval
 from silvergold_agents.interface import Agent
-from silvergold_agents.registry import resolve
 from silvergold_env import evaluation_seeds
 from silvergold_env.game.shares import shares
-from silvergold_env.io import fields
-from silvergold_training.run.config import Config
-from silvergold_training.run.learner import Learner
-from silvergold_training.run.workers import ALONE, Workers
+from silvergold_training.config.agents import NamedAgents
+from silvergold_training.config.config import Config
+from silvergold_training.run.trainer import Trainer
+from silvergold_training.run.workers import Workers
 
 
 class Evaluator:
@@ -22,16 +21,15 @@ class Evaluator:
     Alone, the model and the opponent each play every deal, and the higher score wins it.
     """
 
-    def __init__(self, config: Config, workers: Workers = ALONE) -> None:
+    def __init__(self, config: Config, workers: Workers, agents: NamedAgents) -> None:
         self._players, self._rules = config.evaluated_game
         seeds = evaluation_seeds(math.ceil(config.evaluation.games / self._players), purpose="tuning")
         self._seeds, self._workers = seeds[workers.rank :: workers.count], workers
-        with fields.within("evaluation: opponents"):
-            self._opponents = {name: resolve(name) for name in config.evaluation.opponents}
+        self._opponents = {label: agents[name] for label, name in config.evaluation.opponents.items()}
 
-    def __call__(self, learner: Learner) -> dict[str, float]:
+    def __call__(self, trainer: Trainer) -> dict[str, float]:
         results: dict[str, float] = {}
-        agent = learner.agent(self._rules)
+        agent = trainer.agent(self._players, self._rules)
         alone = self._play([agent]) if self._players == 1 and self._opponents else None
         for name, factory in self._opponents.items():
             opponent = factory(players=self._players, rules=self._rules, seed=0)

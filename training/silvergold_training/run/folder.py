@@ -18,12 +18,26 @@ import numpy as np
 from silvergold_agents.model_file import MODEL_NAME, read_tensors, write_tensors
 from silvergold_agents.registry import path_of
 from silvergold_env.io import fields, files
-from silvergold_training.run.config import Config
+from silvergold_training.config.config import Config
+from silvergold_training.config.migrations import FORMAT
+from silvergold_training.config.sections import POOL, SELF
 from silvergold_training.run.provenance import machine, versions
+from silvergold_training.run.snapshots import Snapshots
 
-CHECKPOINT_FORMAT = 1
 RECORD_FORMAT = 1
 RUNS = Path("runs")
+
+
+def flattened(groups: Mapping[str, Mapping[str, np.ndarray]]) -> dict[str, np.ndarray]:
+    return {f"{group}/{name}": array for group, members in groups.items() for name, array in members.items()}
+
+
+def grouped(arrays: Mapping[str, np.ndarray]) -> dict[str, dict[str, np.ndarray]]:
+    groups: dict[str, dict[str, np.ndarray]] = {}
+    for key, array in arrays.items():
+        group, _, name = key.partition("/")
+        groups.setdefault(group, {})[name] = array
+    return groups
 
 
 class RunFolder:
@@ -33,9 +47,12 @@ class RunFolder:
         self.model = self.path / MODEL_NAME
         self.checkpoint = self.path / "checkpoint.safetensors"
         self.record = self.path / "run.json"
+        self.rules = self.path / "trained_rules.yaml"
         self.metrics = self.path / "metrics.csv"
         self.curve = self.path / "learning_curve.png"
         self.tensorboard = self.path / "tensorboard"
+        self.snapshots = Snapshots(self.path / "snapshots")
+        self.ratings, self.ratings_curve = self.path / "elo.csv", self.path / "elo.png"
 
     @classmethod
     def choose(cls, out: files.PathLike | None, resume: bool, algorithm: str = "ppo") -> "RunFolder":
@@ -63,7 +80,8 @@ class RunFolder:
     def holds(self, name: str | None) -> bool:
         """Whether an agent's name is this run, or a file of it."""
         path = None if name is None else path_of(name)
-        return path is not None and path.resolve() in (self.path.resolve(), self.model.resolve())
+        own = self.path, self.model, *map(self.snapshots.path, self.snapshots.steps)
+        return path is not None and path.resolve() in map(Path.resolve, own)
 
     @property
     def quoted(self) -> str:
@@ -74,6 +92,15 @@ class RunFolder:
         """The run's name in a command, with that of the user's own network if it has one."""
         path = os.path.join(os.curdir, self.path) if len(self.path.parts) == 1 else self.path  # noqa: PTH118
         return files.as_typed(f"{path}@{network}" if network else path)
+
+    def next_commands(self) -> str:
+        """How to measure the model and to play against it, in the run's first game."""
+        config = self.stored_config()
+        (players, rules), agent = config.tables[0], self.as_agent(config.network.reference)
+        named = rules.preset or files.as_typed(self.rules)
+        table = f" --players {players}" * (players != 2) + f" --rules {named}" * (named != "standard")
+        play = f", or silvergold play{f' --opponent {agent}' * (players - 1)}{table}" * (players > 1)
+        return f"Next: silvergold arena {agent} heuristic{table}{play}"
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
@@ -88,9 +115,12 @@ class RunFolder:
         with lock:
             yield
 
-    def begin(self, config: Config, overwrite: bool) -> None:
-        """Start a new run here. Files that are not a run's are left alone."""
-        ours = [self.checkpoint, self.model, self.record, self.metrics, self.curve, self.tensorboard, self.config]
+    def clear(self, config: Config, overwrite: bool) -> None:
+        """Make way for a new run. Files that are not a run's are left alone."""
+        if any(map(self.holds, (config.start_from, *config.league.keys() - {SELF, POOL}))):
+            raise ValueError(f"the run would replace the model in {self.path} that it needs: choose another --out")
+        ours = [*map(self.snapshots.path, self.snapshots.steps), self.ratings, self.ratings_curve, self.checkpoint]
+        ours += [self.model, self.record, self.metrics, self.curve, self.tensorboard, self.rules, self.config]
         if not overwrite and (found := [path.name for path in ours if path.exists()]):
             raise ValueError(
                 f"{self.path} already holds a run ({found[-1]}): go on with --resume, choose another --out, "
@@ -99,6 +129,14 @@ class RunFolder:
         shutil.rmtree(self.tensorboard, ignore_errors=True)
         for path in ours:
             path.unlink(missing_ok=True)
+
+    def write_config(self, config: Config, kept_files: Mapping[str, bytes]) -> None:
+        """With copies of the agents' files that it names, and its first rules if they are no preset."""
+        if config.rules[0].preset is None:
+            files.write_yaml(self.rules, config.rules[0].to_dict())
+        for place, data in kept_files.items():
+            (path := self.path / place).parent.mkdir(exist_ok=True)
+            files.write_atomically(path, data)
         files.write_yaml(self.config, config.to_dict())
 
     def stored_config(self) -> Config:
@@ -108,12 +146,15 @@ class RunFolder:
             )
         if not self.config.is_file():
             raise ValueError(f"there is no run to resume in {self.path}: it has no {self.config.name}")
-        return Config.load(self.config)
+        data = files.read_yaml(self.config)
+        with fields.within(self.config):
+            return Config.from_dict(data)
 
     def note_start(self, steps: int, device: str, workers: int) -> None:
-        """Add this start of the run to its record, and clear away what a killed one left half written."""
-        for partial in self.path.glob(".*.partial"):
+        """Add this start of the run to its record, and clear away what a killed one left after its checkpoint."""
+        for partial in (*self.path.glob(".*.partial"), *self.snapshots.folder.glob(".*.partial")):
             partial.unlink()
+        self.snapshots.drop_after(steps)
         start = {
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
             "from_step": steps,
@@ -131,11 +172,12 @@ class RunFolder:
             fields.format_number(fields.mapping(record, "a run's record").get("format"), RECORD_FORMAT)
             return fields.sequence(record.get("starts"), "starts")
 
-    def write_checkpoint(self, arrays: Mapping[str, np.ndarray], data: Mapping[str, Any]) -> None:
-        write_tensors(self.checkpoint, arrays, {"format": CHECKPOINT_FORMAT, **data})
+    def write_checkpoint(self, groups: Mapping[str, Mapping[str, np.ndarray]], data: Mapping[str, Any]) -> None:
+        write_tensors(self.checkpoint, flattened(groups), {"format": FORMAT, **data})
 
-    def read_checkpoint(self) -> tuple[dict[str, np.ndarray], Mapping[str, Any]]:
-        return read_tensors(self.checkpoint, CHECKPOINT_FORMAT)
+    def read_checkpoint(self) -> tuple[dict[str, dict[str, np.ndarray]], dict[str, Any]]:
+        arrays, data = read_tensors(self.checkpoint, FORMAT)
+        return grouped(arrays), dict(data)
 
     def write_metrics(self, rows: Sequence[Mapping[str, float]]) -> None:
         text = io.StringIO()

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from silvergold_training.run.evaluation import Evaluator
-from silvergold_training.run.history import means
 from silvergold_training.run.recorder import Recorder
 from silvergold_training.run.trainer import Trainer
 
@@ -24,23 +23,23 @@ def run_to_the_end(
     def save() -> None:
         state = trainer.state()
         if recorder:
-            recorder.save(*state, workers.count)
+            recorder.save(*state)
 
     with _polite_interrupts() as asked_to_stop:
         if first_results is not None:
             if recorder:
-                recorder.note(0, first_results, was_evaluated=True)
+                recorder.note(first_results, was_evaluated=True)
             save()
         goes_on, interrupted = True, False
         while goes_on and not interrupted and trainer.steps < config.steps:
             before = trainer.steps
-            figures = {f"train/{name}": mean for name, mean in means(workers.exchange(trainer.iterate())).items()}
+            figures = {f"train/{name}": mean for name, mean in trainer.iterate().items()}
             _refuse_broken_weights(trainer)
             every, is_last = config.evaluation.every, trainer.steps >= config.steps
             if evaluates := is_last or trainer.steps // every > before // every:
-                figures |= evaluator(trainer.learner)
+                figures |= evaluator(trainer)
             if recorder:
-                goes_on = recorder.note(trainer.steps, figures, evaluates)
+                goes_on = recorder.note(figures, evaluates)
             wishes = workers.exchange([not goes_on, asked_to_stop.is_set(), bool(recorder and recorder.is_due)])
             stops, interrupted, is_due = map(any, zip(*wishes, strict=True))
             goes_on, interrupted = not stops, interrupted and not is_last
@@ -50,7 +49,7 @@ def run_to_the_end(
 
 
 def _refuse_broken_weights(trainer: Trainer) -> None:
-    if not all(weights.isfinite().all() for weights in trainer.learner.network.parameters()):
+    if not all(weights.isfinite().all() for weights in trainer.network.parameters()):
         advice = f"lower {trainer.config.algorithm}.learning_rate, or check the rewards"
         raise ValueError(f"the weights are not finite at {trainer.steps:,} steps: {advice}")
 

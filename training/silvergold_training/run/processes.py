@@ -2,7 +2,9 @@
 
 import contextlib
 import datetime
+import ipaddress
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -12,17 +14,17 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from unittest import mock
 
+import psutil
 import torch
 from torch import distributed
 
 from silvergold_env.engine.jit.cores import usable_cores
-from silvergold_training.run.config import AUTO, Config
+from silvergold_training.config.config import AUTO, Config
 from silvergold_training.run.workers import WorkerLost, Workers, talking
 
-# A process that ends closes its connections, and is missed at once. This limit is for one that hangs.
-_PATIENCE = datetime.timedelta(minutes=10)
-_LEAST_STEPS = 100_000  # a shorter run is over before a second process has made up for its start
-_LEAST_MINIBATCH, _LEAST_GAMES = 128, 32  # for each worker; with less, Python's own time is most of a step
+# A process that ends closes its connections, and is missed at once. A machine that fails may close none.
+_PATIENCE_WITH_MACHINES = datetime.timedelta(minutes=30)
+_LOCAL_PATIENCE = datetime.timedelta(days=365)  # a worker that is silent here has only been paused
 
 
 def _loopback() -> str | None:
@@ -45,16 +47,15 @@ def count_workers(config: Config, device: torch.device, before: int | None = Non
     cores = max(usable_cores() // config.threads, 1)
     if before is not None:
         return min(before, cores)
-    if config.steps < _LEAST_STEPS:
-        return 1
-    return max(min(cores, config.learning.minibatch // _LEAST_MINIBATCH, config.learning.games // _LEAST_GAMES), 1)
+    return min(cores, config.learning.helpful_workers(config))
 
 
 def meet_locally(file: str, rank: int, count: int) -> None:
     """Gloo would listen at the address of this machine's name, which other machines may reach."""
     with mock.patch.dict(os.environ, GLOO_SOCKET_IFNAME=_loopback()), talking():
         store = distributed.FileStore(file, count)
-        distributed.init_process_group("gloo", store=store, rank=rank, world_size=count, timeout=_PATIENCE)
+        store.set_timeout(_LOCAL_PATIENCE)
+        distributed.init_process_group("gloo", store=store, rank=rank, world_size=count, timeout=_LOCAL_PATIENCE)
 
 
 @contextlib.contextmanager
@@ -81,16 +82,62 @@ def local_workers(count: int, threads: int) -> Iterator[Callable[[], None]]:
             for rank, process in enumerate(others, 1):
                 while not Path(f"{file}.{rank}").exists():
                     if process.poll() is not None:
-                        raise WorkerLost(f"worker {rank} ended with status {process.returncode} as it started")
+                        raise WorkerLost("it never joined the run")
                     time.sleep(0.02)
             meet_locally(file, 0, count)
             stack.callback(distributed.destroy_process_group)
 
-        yield meet
+        try:
+            yield meet
+        except WorkerLost as lost:
+            raise WorkerLost(f"{_deaths(others)}{lost}") from None
+
+
+def _deaths(others: list[subprocess.Popen[bytes]]) -> str:
+    """How a worker has ended, if one has. One that a signal killed comes first, since the others then follow it."""
+    deadline = time.monotonic() + 5  # a process closes its connections a moment before it ends
+    while all(process.poll() is None for process in others) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    ended = sorted((process.returncode, rank) for rank, process in enumerate(others, 1) if process.poll() is not None)
+    if not ended:
+        return ""
+    status, rank = ended[0]
+    how = f"was killed by {signal.Signals(-status).name}" if status < 0 else f"ended with status {status}"
+    return f"worker {rank} {how}: "
 
 
 def is_under_torchrun() -> bool:
     return distributed.is_available() and distributed.is_torchelastic_launched() and int(os.environ["WORLD_SIZE"]) > 1
+
+
+def _meet_under_torchrun() -> None:
+    """Gloo would listen at the address of this machine's name, which is 127.0.1.1 on a default Debian."""
+    store, rank, count = next(distributed.rendezvous("env://", timeout=_PATIENCE_WITH_MACHINES))
+    store = distributed.PrefixStore(f"silvergold/{os.environ['TORCHELASTIC_RESTART_COUNT']}", store)
+    # The master may know its own name only as a loopback address, so all say where they found it.
+    store.set(f"master/{rank}", min(socket.getaddrinfo(os.environ["MASTER_ADDR"], None))[4][0])
+    found = [store.get(f"master/{other}").decode() for other in (rank, *range(count))]
+    interface = os.environ.get("GLOO_SOCKET_IFNAME") or interface_towards(farthest(found))
+    with mock.patch.dict(os.environ, GLOO_SOCKET_IFNAME=interface):
+        distributed.init_process_group(
+            "gloo", store=store, rank=rank, world_size=count, timeout=_PATIENCE_WITH_MACHINES
+        )
+
+
+def farthest(addresses: list[str]) -> str:
+    """The first that other machines can reach, or else the first."""
+    return min(addresses, key=lambda address: ipaddress.ip_address(address).is_loopback)
+
+
+def interface_towards(address: str) -> str:
+    """The network interface by which this machine reaches an address."""
+    with socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        probe.connect((address, 9))  # sends nothing, and only looks up the route
+        own = probe.getsockname()[0]
+    for name, entries in psutil.net_if_addrs().items():
+        if any(entry.address == own for entry in entries):
+            return name
+    raise ValueError(f"no network interface has the address {own}: name the right one in GLOO_SOCKET_IFNAME")
 
 
 @contextlib.contextmanager
@@ -98,7 +145,7 @@ def torchrun_workers() -> Iterator[Workers]:
     with contextlib.ExitStack() as stack:
         if not distributed.is_initialized():
             with talking():
-                distributed.init_process_group("gloo", timeout=_PATIENCE)
+                _meet_under_torchrun()
             stack.callback(distributed.destroy_process_group)
         yield Workers(distributed.get_rank(), distributed.get_world_size(), int(os.environ["LOCAL_RANK"]))
 
@@ -111,4 +158,4 @@ def fastest_gradient_group(workers: Workers, device: torch.device) -> distribute
     if not all(workers.exchange(has_own and distributed.is_nccl_available())):
         return None
     with talking():
-        return distributed.new_group(backend="nccl", timeout=_PATIENCE)
+        return distributed.new_group(backend="nccl", timeout=_PATIENCE_WITH_MACHINES)

@@ -7,7 +7,10 @@ from typing import TypeAlias
 
 from torch import nn
 
-from silvergold_env.io import fields
+from silvergold_agents.model_file import ModelFile
+from silvergold_env.io import fields, files
+
+OBJECTIVE = "silvergold_objective"  # an attribute of a network in training
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,6 +30,11 @@ class Progress:
     metrics: dict[str, float]
     network: nn.Module
     folder: Path
+    _model: Callable[[], ModelFile] = dataclasses.field(repr=False)
+
+    def save(self, path: files.PathLike) -> None:
+        """Save the model as it is now, with the games and the objective that it is trained for."""
+        self._model().save(path)
 
     def log(self, **figures: float) -> None:
         """Add figures of your own to `metrics.csv` and TensorBoard, as `user/NAME`."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from silvergold_agents.references import import_named, users_code
-from silvergold_training.run.config import Reward
+from silvergold_training.config.sections import Reward
 
 
 class Step(NamedTuple):

@@ -2,9 +2,11 @@
 
 import contextlib
 from collections.abc import Iterator
+from typing import Any
 
 import torch
 
+ADAM: dict[str, Any] = {"eps": 1e-5, "betas": (0.9, 0.99), "fused": True}
 _CPU = torch.device("cpu")
 
 

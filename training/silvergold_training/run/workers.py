@@ -3,11 +3,16 @@
 import contextlib
 import dataclasses
 import json
+import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
+import numpy as np
+import safetensors.numpy
 import torch
 from torch import Tensor, distributed, nn
+
+Arrays: TypeAlias = dict[str, np.ndarray]
 
 
 class WorkerLost(ConnectionError):
@@ -19,7 +24,9 @@ def talking() -> Iterator[None]:
     try:
         yield
     except RuntimeError as error:  # Gloo has no class of its own for a closed connection
-        raise WorkerLost("a worker has died, or cannot be reached") from error
+        # Gloo puts its source line before the cause, and a guess after it.
+        cause = re.sub(r"^\[.*?\] ?|\. This is typically.*", "", str(error).partition("\n")[0])
+        raise WorkerLost(f"the workers cannot talk to each other ({cause})") from error
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,6 +49,15 @@ class Workers:
             return [data]
         own = json.dumps(data).encode()
         return [json.loads(self.broadcast(own, sender)) for sender in range(self.count)]
+
+    def gather(self, arrays: Arrays) -> list[Arrays]:
+        """For the lead, every worker's arrays, by rank. The others get their own alone."""
+        gathered = [arrays]
+        for sender in range(1, self.count):
+            data = self.broadcast(as_bytes(arrays) if sender == self.rank else b"", sender)
+            if self.is_lead:
+                gathered.append(safetensors.numpy.load(data))
+        return gathered
 
     def broadcast(self, data: bytes = b"", sender: int = 0) -> bytes:
         """One worker's bytes, which are not empty."""
@@ -77,3 +93,7 @@ class Workers:
 
 
 ALONE = Workers()
+
+
+def as_bytes(arrays: Arrays) -> bytes:
+    return safetensors.numpy.save({name: np.require(array, requirements=("C",)) for name, array in arrays.items()})

@@ -21,7 +21,8 @@ from silvergold_env.engine.state import ACTIONS, GOAL_RULES, HAND_RULES
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.game.turn_reader import read_masks, reader_for
 from silvergold_env.io import files
-from silvergold_training.run.learner import ADAM
+from silvergold_training.run.progress import OBJECTIVE
+from silvergold_training.run.torch_state import ADAM
 
 _PLAYERS: dict[Any, int] = {shape: players for players, shape in OBSERVATION_SHAPES[0].items()}
 
@@ -186,11 +187,12 @@ def save_model(
         players: The size of the games that it was trained on. By default it is the network's own `players`, or else 2.
         rules: Their rules. By default they are those that it was built with, or else the standard ones.
         objective: What its value predicts, which `+search` must know: so much for each point of `score` and for the
-            `outcome`, and perhaps the discount `gamma`.
+            `outcome`, and perhaps the discount `gamma`. A callback's `progress.network` knows its own.
     """
     inner = getattr(network, "_orig_mod", network)  # what `torch.compile` wrapped
     built_with = (part.rules for part in inner.modules() if isinstance(getattr(part, "rules", None), Rules))
     rules = Rules.load(next(built_with, "standard") if rules is None else rules)  # type: ignore[arg-type]
     players = getattr(inner, "players", 2) if players is None else players
     model = model_file(inner, [(rules.check_players(players), rules)])
-    dataclasses.replace(model, objective=None if objective is None else Objective.read(objective)).save(path)
+    known = getattr(inner, OBJECTIVE, None)
+    dataclasses.replace(model, objective=known if objective is None else Objective.read(objective)).save(path)

@@ -1,0 +1,56 @@
+"""What PPO and AlphaZero share: games that go on from rollout to rollout, and the loop over epochs."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor
+
+from silvergold_agents.networks.move_scores import MoveScores
+from silvergold_agents.networks.scoring import score_moves
+from silvergold_training.config.agents import NamedAgents
+from silvergold_training.config.config import Config
+from silvergold_training.config.rollouts import RolloutSettings
+from silvergold_training.run.games import TrainingGames
+from silvergold_training.run.history import Figures
+from silvergold_training.run.trainer import Groups, Trainer
+from silvergold_training.run.workers import ALONE, Workers
+
+SettingsT = TypeVar("SettingsT", bound=RolloutSettings)
+
+
+class RolloutTrainer(Trainer[SettingsT]):
+    def __init__(self, config: Config, workers: Workers = ALONE, agents: NamedAgents | None = None) -> None:
+        super().__init__(config, workers, agents)
+        self.games = TrainingGames(config, self.settings.games, self.league, workers)
+
+    def policy(self, observations: Tensor, masks: Tensor) -> MoveScores:
+        with self.autocast():
+            return score_moves(self.network, observations, masks)
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16)
+
+    def learn(self, rows: Tensor, loss_of: Callable[[Tensor], tuple[Tensor, dict[str, Tensor]]]) -> Figures:
+        """Take the gradient steps of one rollout, and return the means of the loss's figures.
+
+        `loss_of` gets some of the `rows`. Every worker takes as many steps, each on its own part of a minibatch.
+        """
+        settings, logged = self.settings, []
+        fewest_rows = settings.games // self.workers.count * (settings.moves - max(self.config.players) + 1)
+        self.network.train()
+        for _ in range(settings.epochs):
+            shuffled = rows[torch.randperm(len(rows)).to(rows.device)]
+            for some in shuffled.tensor_split(min(settings.minibatches, fewest_rows // 2)):
+                loss, figures = loss_of(some)
+                self.descend(loss, settings.max_grad_norm)
+                logged.append(torch.stack(list(figures.values())).detach())
+        return dict(zip(figures, torch.stack(logged).mean(dim=0).tolist(), strict=True))
+
+    def state(self) -> tuple[Groups, dict[str, Any]]:
+        groups, data = super().state()
+        return groups, data | {"tables": TrainingGames.joined(self.workers.exchange(self.games.snapshot()))}
+
+    def restore(self, groups: Groups, data: Mapping[str, Any]) -> None:
+        super().restore(groups, data)
+        self.games.restore(data["tables"])
