@@ -63,6 +63,7 @@ browser: $(VENV)/.dev
 
 $(VENV)/.libraries: constraints.txt | $(VENV)/.dev
 	$(INSTALL) optuna rliable tianshou torchrl array-api-compat moviepy opencv-python-headless pygame-ce
+	$(INSTALL) mlflow-skinny alembic sqlalchemy
 # d3rlpy asks for an older Gymnasium than ours, and works with ours.
 	$(INSTALL) dataclasses-json gym scikit-learn structlog
 	$(INSTALL) --no-deps d3rlpy

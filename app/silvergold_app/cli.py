@@ -9,7 +9,7 @@ import typer
 
 import silvergold_env
 from silvergold_agents.references import users_traceback
-from silvergold_app.commands import arena, benchmark, dataset, export, play, replay, train
+from silvergold_app.commands import arena, benchmark, dataset, elo, exploit, export, play, replay, train
 from silvergold_env.io.pipes import outlive_readers
 
 USER_MISTAKE = 2
@@ -19,7 +19,10 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-_COMMANDS = train.train, export.export, arena.arena, benchmark.benchmark, dataset.dataset, play.play, replay.replay
+_COMMANDS = (
+    *(train.train, elo.elo, exploit.exploit, export.export),
+    *(arena.arena, benchmark.benchmark, dataset.dataset, play.play, replay.replay),
+)
 for command in _COMMANDS:
     app.command()(command)
 

@@ -4,8 +4,10 @@ import numpy as np
 import torch
 from torch import nn
 
+import silvergold_agents
 import silvergold_env as sg
 from silvergold_agents.network import PlacementNetwork
+from silvergold_env.engine.observation import v0
 from silvergold_training import Config
 
 STEPS = []
@@ -61,3 +63,15 @@ def pay_for_strikes(step):
 
 def pay_one_number(step):
     return 1.0
+
+
+class Panics:
+    """`heuristic`, with a planted fault: it plays at random whenever its rival's hand is empty."""
+
+    def __init__(self, **options):
+        self.calm, self.panicked = (silvergold_agents.load(name, **options) for name in ("heuristic", "random"))
+
+    def act(self, observations, masks):
+        rivals_counts = observations[:, v0.PLANES_PER_SEAT + v0.SEAT_COUNTS].reshape(len(masks), -1)
+        panics = rivals_counts[:, v0.CARDS_IN_HAND] == 0
+        return np.where(panics, self.panicked.act(observations, masks), self.calm.act(observations, masks))

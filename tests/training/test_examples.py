@@ -1,7 +1,9 @@
+import contextlib
 import json
 import os
 import re
 import runpy
+import sqlite3
 import subprocess
 import sys
 import tomllib
@@ -82,6 +84,16 @@ def test_optuna_reports_the_best_of_the_runs_that_it_made(tmp_path):
     output = python(tmp_path, EXAMPLES / "with_optuna.py", "--trials=2", "--scale=0.01", "--task=solo")
     results = [json.loads(file.read_text())["outcome"]["result"] for file in tmp_path.glob("runs/optuna/runs/*")]
     assert len(set(results)) == 2 and f"best result {max(results):.3f}," in output
+
+
+@pytest.mark.slow
+def test_mlflow_gets_a_runs_settings_figures_and_model(tmp_path):
+    (tmp_path / "small.yaml").write_text("{steps: 1024, ppo: {games: 16}, evaluation: {games: 4}}")
+    python(tmp_path, EXAMPLES / "with_mlflow.py", "--config=small.yaml")
+    with contextlib.closing(sqlite3.connect(tmp_path / "mlflow.db")) as store:
+        assert store.execute("select value from params where key = 'ppo.games'").fetchall() == [("16",)]
+        assert store.execute("select step from metrics where key = 'train/value_loss'").fetchall() == [(512,), (1024,)]
+    assert list(tmp_path.glob("mlruns/**/model.safetensors"))
 
 
 @pytest.mark.slow

@@ -61,6 +61,18 @@ def _read_entrants(agents: Any, local: bool) -> list[Entrant]:
     return entrants
 
 
+def _place_of_anchor(anchor: str, entrants: list[Entrant]) -> int:
+    """Among the entrants, which it joins unless one has its name, or another name of the same agent."""
+    names = [entrant.name for entrant in entrants]
+    if anchor in names:
+        return names.index(anchor)
+    full_names = [getattr(entrant.factory, "name", None) for entrant in entrants]
+    if (name := resolve(anchor).name) in full_names:
+        return full_names.index(name)
+    entrants.append(_entrant(anchor, None, local=False))
+    return len(entrants) - 1
+
+
 def _check_portable(entrant: Entrant) -> None:
     try:
         pickle.dumps(entrant.factory)
@@ -92,6 +104,8 @@ def play_match(
     scheduler: str | None = None,
     replays: PathLike | None = None,
     progress: Callable[[int, int], None] | None = None,
+    anchor: str | None = None,
+    pairs: Sequence[tuple[int, int]] | None = None,
 ) -> Match:
     """Play `games` at every table, rounded up to whole deals, and rank the agents.
 
@@ -107,6 +121,8 @@ def play_match(
         scheduler: The address of a Dask cluster to play on instead.
         replays: A folder to save every game in.
         progress: Is called with the games played and their total.
+        anchor: The name of the agent whose Elo is 0, so that matches compare. If it is none of `agents`, it joins them.
+        pairs: In place of a round robin, the indices of the agents that meet: the first against copies of the second.
     """
     started = time.perf_counter()
     rules, seed = Rules.load(rules), read_seed(seed)
@@ -114,15 +130,16 @@ def play_match(
     deals = math.ceil(fields.whole_number(games, "games", 1, MOST_DEALS) / players)
     workers = read_workers(workers, scheduler)
     entrants = _read_entrants(agents, local=workers == 1 and scheduler is None)
+    zero = None if anchor is None else _place_of_anchor(anchor, entrants)
     for entrant in entrants:
         if workers > 1:
             _check_portable(entrant)
         entrant.build(players, rules, 0)  # an agent that does not fit the game is refused before any is played
     identities = tuple(entrant.identity for entrant in entrants)
-    pieces = list(cut_into_pieces(entrants, players, rules, evaluation_seeds(deals, seed, purpose)))
+    tables = lineups(len(entrants), players, pairs)
+    pieces = list(cut_into_pieces(entrants, tables, rules, evaluation_seeds(deals, seed, purpose)))
     folder = None if replays is None else _replay_folder(replays)
 
-    tables = lineups(len(entrants), players)
     scores = np.zeros((len(tables), deals, players, players), np.int32)
     moves = [0] * len(entrants)
     paces: list[list[float]] = [[] for _ in entrants]
@@ -146,9 +163,9 @@ def play_match(
         tables, scores = [tuple(range(len(entrants)))], scores.swapaxes(0, 3)
     names = [entrant.name for entrant in entrants]
     return Match(
-        agents=standings(names, tables, list(scores), rules),
+        agents=standings(names, tables, list(scores), rules, zero),
         tables=tuple(
-            Table(lineup, table, standings(names, [lineup], [table], rules))
+            Table(lineup, table, standings(names, [lineup], [table], rules, zero))
             for lineup, table in zip(tables, scores, strict=True)
         ),
         players=players,
@@ -159,4 +176,5 @@ def play_match(
         timings=tuple(map(Timing, names, moves, map(statistics.median, paces))),
         seconds=time.perf_counter() - started,
         identities=identities,
+        anchor=None if zero is None else names[zero],
     )

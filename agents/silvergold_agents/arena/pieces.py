@@ -104,16 +104,21 @@ class Piece:
             replay.save(folder / f"table-{self.table}-deal-{deal:05}-rotation-{rotation}.json")
 
 
-def lineups(agents: int, players: int) -> list[tuple[int, ...]]:
-    """Every choice of agents for a table. With fewer agents than seats, the last one takes the spare seats."""
+def lineups(agents: int, players: int, pairs: Sequence[tuple[int, int]] | None = None) -> list[tuple[int, ...]]:
+    """Every choice of agents for a table, or only those pairs. The last agent of a table takes its spare seats."""
+    if pairs is not None and players > 1:
+        if {agent for pair in pairs for agent in pair} != set(range(agents)):
+            raise ValueError(f"pairs must name every agent, by its index from 0 to {agents - 1}")
+        return [(one, *[other] * (players - 1)) for one, other in pairs]
     if agents < players:
         return [tuple(min(place, agents - 1) for place in range(players))]
     return list(itertools.combinations(range(agents), players))
 
 
-def cut_into_pieces(entrants: Sequence[Entrant], players: int, rules: Rules, seeds: Sequence[int]) -> Iterator[Piece]:
+def cut_into_pieces(
+    entrants: Sequence[Entrant], tables: Sequence[tuple[int, ...]], rules: Rules, seeds: Sequence[int]
+) -> Iterator[Piece]:
     size = min(math.ceil(len(seeds) / _PIECES_A_TABLE), _MOST_DEALS_A_PIECE)
-    tables = lineups(len(entrants), players)
     # Tables take turns, so that a failing agent shows early and progress is even.
     for first in range(0, len(seeds), size):
         part = seeds[first : first + size]

@@ -65,6 +65,7 @@ class Match:
     timings: tuple[Timing, ...]
     seconds: float
     identities: tuple[Mapping[str, str | None], ...]  # for each name, the `agent` that it stood for and its `digest`
+    anchor: str | None = None  # the agent whose Elo is 0; without one, their mean is
 
     @property
     def games(self) -> int:
@@ -89,6 +90,7 @@ class Match:
             "purpose": self.purpose,
             "deals": self.deals,
             "games": self.games,
+            **({} if self.anchor is None else {"anchor": self.anchor}),
             "timings": {"seconds": self.seconds, "agents": [dataclasses.asdict(timing) for timing in self.timings]},
         }
 
@@ -125,7 +127,11 @@ def _beats(lineups: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 
 def standings(
-    names: Sequence[str], lineups: Sequence[Sequence[int]], scores: Sequence[np.ndarray], rules: Rules
+    names: Sequence[str],
+    lineups: Sequence[Sequence[int]],
+    scores: Sequence[np.ndarray],
+    rules: Rules,
+    anchor: int | None = None,
 ) -> tuple[Standing, ...]:
     """A standing for each agent in the line-ups, from each table's scores (deals, rotations, places).
 
@@ -133,7 +139,7 @@ def standings(
     """
     present, places = np.unique(lineups, return_inverse=True)
     places, tables = places.reshape(np.shape(lineups)), np.stack(scores)
-    ratings = elo_ratings(_beats(places, tables))
+    ratings = elo_ratings(_beats(places, tables), list(present).index(anchor) if anchor in present.tolist() else None)
     # Each as (deals, rotations, tables, places), to be picked from by a (tables, places) mask.
     share, score, margin = (np.moveaxis(values, 0, 2) for values in (shares(tables), tables, margins(tables)))
     rows = []

@@ -29,6 +29,9 @@ def arena(
     workers: Annotated[int | None, typer.Option(help="Processes to play on.", show_default="one a core")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
     replays: Annotated[Path | None, typer.Option(metavar="DIR", help="Save every game in this folder.")] = None,
+    anchor: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="This agent plays too, and has an Elo of 0.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
 ) -> None:
     """Rank agents on the same deals with the seats rotated. More agents than seats play a round robin."""
@@ -48,6 +51,7 @@ def arena(
             scheduler=scheduler,
             replays=replays,
             progress=progress,
+            anchor=anchor,
         )
     if match.games != games:
         print(f"Played {match.games} games at each table, so that every deal has every rotation.", file=sys.stderr)

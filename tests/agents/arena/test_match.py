@@ -207,3 +207,20 @@ def test_a_mistake_is_refused_with_its_cause(agents, options, message):
 def test_importing_the_arena_loads_nothing_heavy():
     code = "import sys, silvergold_agents.arena; print({'torch', 'distributed', 'scipy.stats'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_an_anchor_has_an_elo_of_0_and_joins_the_match_if_it_must():
+    free = play_match(["random", "greedy", "heuristic"], 40)
+    for agents, anchor in (["random", "greedy"], "heuristic"), (["random", "greedy", "heuristic"], "heuristic-v0"):
+        match = play_match(agents, 40, anchor=anchor)
+        *others, zero = match.agents
+        assert (zero.elo, zero.elo_low, zero.elo_high, match.to_dict()["anchor"]) == (0, 0, 0, "heuristic")
+        expected = [agent.elo - free.agents[2].elo for agent in free.agents[:2]]
+        assert [agent.elo for agent in others] == pytest.approx(expected, abs=0.02)
+
+
+def test_agents_that_never_met_are_rated_through_those_that_they_did():
+    match = play_match(["random", "greedy", "heuristic"], 40, pairs=[(0, 1), (2, 1)], anchor="greedy")
+    assert [table.lineup for table in match.tables] == [(0, 1), (2, 1)]
+    alone = play_match(["heuristic", "greedy"], 40, anchor="greedy").agents[0]
+    assert match.agents[0].elo < 0 and match.agents[2].elo == pytest.approx(alone.elo, abs=0.02)

@@ -19,7 +19,9 @@ from silvergold_agents import Agent
 from silvergold_agents.networks.policy_agent import PolicyAgent
 from silvergold_agents.networks.scoring import Logits
 from silvergold_training.benchmark.dqn import DoubleDQN, QPolicy
+from silvergold_training.benchmark.tasks import ResolvedTask
 from silvergold_training.benchmark.trial import Trial
+from silvergold_training.config.agents import NamedAgents
 from silvergold_training.config.config import Config
 from silvergold_training.run.trainer import choose_device, trainer_of
 from silvergold_training.sb3.policies import PlacementPolicy
@@ -27,6 +29,7 @@ from silvergold_training.sb3.policies import PlacementPolicy
 GAMES = 64  # played at once
 POINT = 1 / 30  # what a point of score is worth, so that returns are about as large as outcomes
 _PPO_MOVES, _A2C_MOVES = 32, 4  # in each game, between two updates
+_PUBLISHED_SEARCH = {"search_version": 0, "value_scale": 1.0}  # that of the published baselines
 _DQN_MOVES = 2  # so that a transition is used twice on average, as in PPO
 
 
@@ -117,7 +120,9 @@ def _with_our_trainer(trial: Trial, network: str, device: str, algorithm: str, s
     game = {"players": task.players, "rules": task.rules, "opponent": task.opponent if task.players > 1 else "self"}
     reward = {"score": POINT * (task.reward == "score"), "outcome": float(task.reward == "outcome")}
     run = {"steps": trial.steps, "seed": trial.seed, "device": device, "network": network, "algorithm": algorithm}
-    trainer = trainer_of(Config.from_dict({**game, **run, "reward": reward, algorithm: settings}))
+    agents = NamedAgents()
+    agents.update(task.opponents if isinstance(task, ResolvedTask) else {})
+    trainer = trainer_of(Config.from_dict({**game, **run, "reward": reward, algorithm: settings}), agents=agents)
     trial.watch(agent := _keep_and_play(trial, trainer.network, network))
     while trainer.steps < trial.steps:
         simulations = trainer.iterate().get("simulations", 0)  # for each step, and each is of one move
@@ -216,7 +221,7 @@ def alphazero(
 ) -> Agent:
     """Gumbel AlphaZero, as `silvergold train` has it. Its final agent is the network alone, with no search."""
     settings = {"learning_rate": learning_rate, "simulations": simulations, "epochs": epochs, "schedule": "linear"}
-    return _with_our_trainer(trial, network, device, "alphazero", settings)
+    return _with_our_trainer(trial, network, device, "alphazero", settings | _PUBLISHED_SEARCH)
 
 
 planes_ppo = functools.partial(ppo, network="island", learning_rate=3e-3)

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from silvergold_agents.kinds import KINDS
-
 from silvergold_agents.model_file import ModelFile
 from silvergold_agents.registry import ResolvedAgent, imports_of, path_of, resolve
 from silvergold_env.io import fields, files

@@ -9,8 +9,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
 import pydantic
 from pydantic import Field
-from silvergold_agents.kinds import TRAINABLE
 
+from silvergold_agents.kinds import TRAINABLE
 from silvergold_agents.model_file import GameSpec, Objective
 from silvergold_agents.registry import imports_of
 from silvergold_env.engine.state import MAX_PLAYERS

@@ -6,8 +6,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from silvergold_agents.kinds import KINDS, OWN, Kind
-
-from silvergold_env.io import fields
+from silvergold_env.io import fields, files
 from silvergold_training.config.base import guessed, text
 
 
@@ -24,6 +23,10 @@ class Network:
     @property
     def kind(self) -> Kind:
         return OWN if self.reference else KINDS[self.name]
+
+    def agent_name(self, path: files.PathLike) -> str:
+        """That of a model with this network."""
+        return f"{path}@{self.reference}" if self.reference else str(path)
 
     def to_dict(self) -> dict[str, Any]:
         return {"kind": self.name, **self.settings}

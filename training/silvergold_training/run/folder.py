@@ -86,17 +86,16 @@ class RunFolder:
     @property
     def quoted(self) -> str:
         """The path as it would be typed in a command, where a bare name could be taken for an agent's."""
-        return self.as_agent(None)
+        return files.as_typed(self._never_bare)
 
-    def as_agent(self, network: str | None) -> str:
-        """The run's name in a command, with that of the user's own network if it has one."""
-        path = os.path.join(os.curdir, self.path) if len(self.path.parts) == 1 else self.path  # noqa: PTH118
-        return files.as_typed(f"{path}@{network}" if network else path)
+    @property
+    def _never_bare(self) -> files.PathLike:
+        return os.path.join(os.curdir, self.path) if len(self.path.parts) == 1 else self.path  # noqa: PTH118
 
     def next_commands(self) -> str:
         """How to measure the model and to play against it, in the run's first game."""
-        config = self.stored_config()
-        (players, rules), agent = config.tables[0], self.as_agent(config.network.reference)
+        config = self.read_config()
+        (players, rules), agent = config.tables[0], files.as_typed(config.network.agent_name(self._never_bare))
         named = rules.preset or files.as_typed(self.rules)
         table = f" --players {players}" * (players != 2) + f" --rules {named}" * (named != "standard")
         play = f", or silvergold play{f' --opponent {agent}' * (players - 1)}{table}" * (players > 1)
@@ -140,12 +139,16 @@ class RunFolder:
         files.write_yaml(self.config, config.to_dict())
 
     def stored_config(self) -> Config:
+        """The config of a run that is to be resumed."""
         if self.model.exists() and not self.checkpoint.exists():
             raise ValueError(
                 f"{self.path} has a model but no checkpoint to resume from: start a new run with start_from"
             )
         if not self.config.is_file():
             raise ValueError(f"there is no run to resume in {self.path}: it has no {self.config.name}")
+        return self.read_config()
+
+    def read_config(self) -> Config:
         data = files.read_yaml(self.config)
         with fields.within(self.config):
             return Config.from_dict(data)

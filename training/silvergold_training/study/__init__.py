@@ -1,0 +1,1 @@
+"""Studying what was trained: Elo over a run's snapshots, and best responses."""
