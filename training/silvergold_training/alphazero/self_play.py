@@ -34,7 +34,7 @@ def _search(
     noise[allowed] = rng.gumbel(size=allowed.sum())
     roots, seeds = rebuilt_records(batch.observations, batch.rules, 0), rng.integers(2**63, size=len(batch), dtype="u8")
     simulate = functools.partial(NetworkRollouts(network, batch.rules, objective, settings.depth), roots, seeds)
-    search = GumbelSearch(settings.considered, settings.simulations, settings.value_scale, version=0)
+    search = GumbelSearch(settings.considered, settings.simulations, settings.value_scale, settings.search_version)
     return search(logits, values, simulate, noise)
 
 
