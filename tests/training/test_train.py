@@ -98,6 +98,12 @@ def test_a_run_goes_on_and_saves_when_nobody_reads_its_output(tmp_path):
     assert process.returncode == 0 and metrics(tmp_path / "run")[-1]["steps"] == "640"
 
 
+@pytest.mark.parametrize(("network", "taken"), [("placement", [0.25, 0.01, 24]), ("own_training:Network", [1, 0, 0])])
+def test_a_run_stores_the_settings_that_its_network_decides_as_it_took_them(network, taken, tmp_path):
+    stored = files.read_yaml(train(tiny(network=network, steps=1).to_dict(), tmp_path, quiet=True) / "config.yaml")
+    assert [float(stored["ppo"][key]) for key in ("luck", "prune", "alternatives")] == taken
+
+
 def test_a_run_uses_its_own_thread_count_and_leaves_global_state_alone(tmp_path, monkeypatch):
     def state():
         return (

@@ -32,6 +32,11 @@ class PPO(RolloutSettings):
     value_weight: float = Field(2.0, ge=0)
     """Of the critic's squared error in the loss."""
 
+    def unused(self, config: Config) -> dict[str, str]:
+        """Where these are left out, the trainer fills in what fits the network."""
+        left_out = {"luck", "prune", "alternatives"} - self.model_fields_set
+        return {f"ppo.{key}": "the network decides it" for key in left_out}
+
     def objective(self, config: Config) -> Objective | None:
         undiscounted = super().objective(config)
         return undiscounted and undiscounted._replace(gamma=self.gamma)

@@ -19,11 +19,12 @@ from silvergold_training.run.workers import ALONE, Workers
 class PPOTrainer(RolloutTrainer[PPO]):
     def __init__(self, config: Config, workers: Workers = ALONE, agents: NamedAgents | None = None) -> None:
         super().__init__(config, workers, agents)
-        # The network leaves these no choice. The run stores them so, and refuses a config that gives other values.
-        if not config.network.kind.has_q_head:
-            self.config = self.config.changed({"ppo.luck": 1})
-        if not is_prunable(self.network):
-            self.config = self.config.changed({"ppo.prune": 0, "ppo.alternatives": 0})
+        # Some networks leave no choice. The run stores what holds, and refuses a config that gives something else.
+        ppo, prunes = self.settings, is_prunable(self.network)
+        luck = ppo.luck if config.network.kind.has_q_head else 1
+        self.config = config.changed(
+            {"ppo.luck": luck, "ppo.prune": ppo.prune * prunes, "ppo.alternatives": ppo.alternatives * prunes}
+        )
         where_planes_are_read = self.device if config.network.kind.in_torch_alone else torch.device("cpu")
         self.rollout = Rollout(self.settings.moves, self.games, where_planes_are_read)
 
