@@ -220,7 +220,7 @@ def test_an_anchor_has_an_elo_of_0_and_joins_the_match_if_it_must():
 
 
 def test_agents_that_never_met_are_rated_through_those_that_they_did():
-    match = play_match(["random", "greedy", "heuristic"], 40, pairs=[(0, 1), (2, 1)], anchor="greedy")
-    assert [table.lineup for table in match.tables] == [(0, 1), (2, 1)]
+    match = play_match(["random", "greedy", "heuristic"], 40, pairs=[(2, 1), (0, 1)], anchor="greedy")
+    assert [table.lineup for table in match.tables] == [(2, 1), (0, 1)]
     alone = play_match(["heuristic", "greedy"], 40, anchor="greedy").agents[0]
     assert match.agents[0].elo < 0 and match.agents[2].elo == pytest.approx(alone.elo, abs=0.02)
