@@ -8,18 +8,17 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import A2C
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 
-from silvergold_agents import Agent
+from silvergold_agents import Agent, from_sb3
 from silvergold_agents.networks.policy_agent import PolicyAgent
 from silvergold_agents.networks.scoring import Logits
 from silvergold_training.benchmark.dqn import DoubleDQN, QPolicy
-from silvergold_training.benchmark.tasks import ResolvedTask
+from silvergold_training.benchmark.opponents import ResolvedTask
 from silvergold_training.benchmark.trial import Trial
 from silvergold_training.config.agents import NamedAgents
 from silvergold_training.config.config import Config
@@ -40,14 +39,6 @@ class _ScaledRewards(VecEnvWrapper):
     def step_wait(self) -> Any:
         observations, rewards, done, infos = self.venv.step_wait()
         return observations, rewards * POINT, done, infos
-
-
-class StockAgent:
-    def __init__(self, model: MaskablePPO) -> None:
-        self._model = model
-
-    def act(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        return self._model.predict(observations, action_masks=masks, deterministic=True)[0]
 
 
 class _AnyNetworkPolicy(PlacementPolicy):
@@ -159,7 +150,7 @@ def mlp_ppo(
 ) -> Agent:
     """Stock `MaskablePPO` with its own `MlpPolicy` on the flattened planes."""
     trial.keep(model := _masked_ppo(trial, None, learning_rate, gae_lambda, epochs, entropy, device))
-    return _train(trial, model, StockAgent(model))
+    return _train(trial, model, from_sb3(model))
 
 
 def a2c(
