@@ -15,7 +15,7 @@ from torch import Tensor
 import silvergold_env as sg
 from silvergold_agents.arena import play_match
 from silvergold_agents.network import PlacementNetwork
-from silvergold_training import save_model, seat_advantages
+from silvergold_training import has_target, save_model, seat_advantages
 
 
 @dataclasses.dataclass(frozen=True)
@@ -60,7 +60,10 @@ def collect(network: PlacementNetwork, batch: sg.GameBatch, settings: Settings) 
     advantages = seat_advantages(*history, last_values, batch.to_move, gae_lambda=settings.gae_lambda)
     rollout["advantages"] = torch.from_numpy(advantages)
     rollout["returns"] = rollout["advantages"] + rollout["values"]
-    return {name: column.flatten(0, 1) for name, column in rollout.items()}
+    # A seat's last move has nothing to be measured against, unless its game has ended.
+    seats = torch.cat([rollout["seats"], torch.tensor(batch.to_move)[None]])
+    kept = torch.from_numpy(has_target(seats.numpy(), rollout["done"].numpy()))
+    return {name: column[kept] for name, column in rollout.items()}
 
 
 def loss(network: PlacementNetwork, moves: dict[str, Tensor], settings: Settings) -> Tensor:
@@ -86,7 +89,7 @@ def main(steps: int = 200_000, games: int = 1000, seed: int = 0, out: Path = Pat
         optimizer.param_groups[0]["lr"] = settings.learning_rate * (1 - played / steps)
         rollout = collect(network, batch, settings)
         for _ in range(settings.epochs):
-            for rows in torch.randperm(rollout_size).split(settings.minibatch):
+            for rows in torch.randperm(len(rollout["actions"])).tensor_split(rollout_size // settings.minibatch):
                 optimizer.zero_grad()
                 loss(network, {name: column[rows] for name, column in rollout.items()}, settings).backward()
                 torch.nn.utils.clip_grad_norm_(network.parameters(), settings.max_grad_norm)

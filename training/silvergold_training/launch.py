@@ -73,7 +73,7 @@ def launch(
         if resumed:
             config = config_to_resume(resumed, given, agents, display)
         else:
-            config = agents.resolved(given := given or Config())
+            config = agents.resolved(given := given or Config.of({}))
         groups, earlier = resumed.read_checkpoint() if resumed and resumed.checkpoint.exists() else ({}, {})
 
         if workers is None:

@@ -48,6 +48,17 @@ def test_the_search_does_not_see_the_hidden_cards():
     assert not np.array_equal(first.policies[8:16], second.policies[8:16])
 
 
+def test_the_size_of_the_rewards_sharpens_the_targets_of_the_old_search_alone():
+    def first_policies(version, size):
+        config = tiny(
+            reward={"score": size, "outcome": 0}, **{"alphazero.search_version": version, "alphazero.depth": 128}
+        )
+        return play(config, trainer_of(config).games).policies[:8]
+
+    assert np.abs(first_policies(1, 1e3) - first_policies(1, 1e4)).max() < 0.01
+    assert np.abs(first_policies(0, 0.01) - first_policies(0, 0.1)).max() > 0.1
+
+
 def test_the_targets_are_policies_over_the_legal_moves_and_each_seats_own_return():
     config = tiny(reward={"score": 0, "outcome": 1}, **{"alphazero.moves": 50, "alphazero.td_lambda": 1})
     targets = play(config, trainer_of(config).games)

@@ -13,6 +13,7 @@ import silvergold_agents
 import silvergold_env as sg
 from own_training import tiny
 from runs import outcome, start, steps_saved, wait_for_steps
+from silvergold_env.io import files
 from silvergold_training import train
 from silvergold_training.run.folder import RunFolder
 
@@ -154,13 +155,18 @@ def test_resuming_nothing_or_a_damaged_checkpoint_is_explained(tmp_path):
         train(out=tmp_path, resume=True)
 
 
-@pytest.mark.parametrize("stored", ["run-1", "island-run-1", "alphazero-run-1"])
-def test_a_stored_run_of_format_1_opens_and_resumes(stored, tmp_path):
+@pytest.mark.parametrize("stored", ["run-1", "island-run-1", "alphazero-run-1", "league-run-2"])
+def test_a_stored_run_of_each_format_opens_and_resumes(stored, tmp_path):
     run = Path(shutil.copytree(STORED_RUN.with_name(stored), tmp_path / "run"))
     silvergold_agents.load(run)
     assert load_file(run / "checkpoint.safetensors") and steps_saved(run) == 40
     train(out=run, resume=True, quiet=True)
     assert steps_saved(run) == 80
+    before, after = (files.read_yaml(folder / "config.yaml") for folder in (STORED_RUN.with_name(stored), run))
+    section = before.get("algorithm", "ppo")
+    forced = {"luck": "1.0"} if stored == "island-run-1" else {}  # as it always trained
+    assert (before[section] | forced).items() <= after[section].items()
+    assert after[section].get("search_version", "0") == after[section].get("alternatives", "0") == "0"
 
 
 @pytest.mark.slow

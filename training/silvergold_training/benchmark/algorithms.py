@@ -50,7 +50,7 @@ class _AnyNetworkPolicy(PlacementPolicy):
 
 
 def _network_options(trial: Trial, network: str) -> dict[str, Any]:
-    return {"kind": Config(network=network).network.name, "rules": trial.task.rules}
+    return {"kind": Config.of({"network": network}).network.name, "rules": trial.task.rules}
 
 
 def _env(trial: Trial) -> VecEnv:
@@ -71,7 +71,7 @@ def _common(trial: Trial, learning_rate: float, moves: int, device: str) -> dict
         "learning_rate": _falling(learning_rate, GAMES * moves / trial.steps),
         "gamma": 1.0,
         "seed": trial.seed,
-        "device": choose_device(Config(device=device, network="placement")),
+        "device": choose_device(Config.of({"device": device, "network": "placement"})),
     }
 
 
@@ -133,9 +133,9 @@ def ppo(
     """Stock `MaskablePPO`; in self-play, the trainer's PPO with plain advantages."""
     if trial.task.is_self_play:
         plain = {"games": GAMES, "moves": _PPO_MOVES, "luck": 1, "prune": 0, "alternatives": 0}
-        plain |= {"minibatch": 256, "schedule": "linear", "value_weight": 0.5}
+        fixed = {"minibatch": 256, "schedule": "linear", "value_weight": 0.5}
         settings = {"learning_rate": learning_rate, "gae_lambda": gae_lambda, "epochs": epochs, "entropy": entropy}
-        return _with_our_trainer(trial, network, device, "ppo", plain | settings)
+        return _with_our_trainer(trial, network, device, "ppo", {**plain, **fixed, **settings})
     model = _masked_ppo(trial, network, learning_rate, gae_lambda, epochs, entropy, device)
     return _train(trial, model, _keep_and_play(trial, model.policy.network, network))
 

@@ -10,7 +10,8 @@ from silvergold_agents.kinds import KINDS
 from silvergold_agents.model_file import ModelFile
 from silvergold_agents.registry import ResolvedAgent, imports_of, path_of, resolve
 from silvergold_env.io import fields, files
-from silvergold_training.config.config import KEPT_AGENT, Config, kept_in
+from silvergold_training.config.beside import KEPT_AGENT, kept_in
+from silvergold_training.config.config import Config
 from silvergold_training.config.sections import POOL, SELF
 
 
@@ -37,7 +38,7 @@ class NamedAgents(dict[str, ResolvedAgent]):
         """The config as a run stores it. One that has a checkpoint no longer needs its start."""
         start = config.start_from if with_start else None
         places = {"opponent": config.league, "evaluation: opponents": config.evaluation.opponents.values()}
-        stored = {}
+        stored: dict[str, str] = {}
         for key, names in places.items():
             with fields.within(key):
                 stored |= {name: self._stored_name(name) for name in names if name not in (SELF, POOL)}

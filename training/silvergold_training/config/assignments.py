@@ -1,10 +1,12 @@
-"""`--set KEY=VALUE`, in which a key may reach into a section or into the rules."""
+"""Dotted keys, which reach into a section or into the rules, as in `--set KEY=VALUE`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from silvergold_env.game.rules import Rules
 from silvergold_env.io import fields, files
+from silvergold_training.config.base import plain
+from silvergold_training.config.network import Network
 
 
 def read_assignments(assignments: Iterable[str]) -> dict[str, Any]:
@@ -42,7 +44,7 @@ def _opened(path: str, value: Any, parent: Mapping[str, Any], data: Mapping[str,
         trained = data.get("rules", "standard")
         rules = value or (trained[0] if isinstance(trained, list) and trained else trained)
         with fields.within("rules"):
-            return rules if isinstance(rules, dict | list) and rules is value else own_keys(Rules.load(rules))
+            return rules if isinstance(rules, dict | list) and rules is value else _own_keys(Rules.load(rules))
     if value is None and path.endswith(("rules.deck", "rules.goals")):
         return Rules(goal_rule=parent.get("goal_rule", "cover")).to_dict()[path.rpartition(".")[2]]
     if path == ".network" and isinstance(value, str):
@@ -50,7 +52,30 @@ def _opened(path: str, value: Any, parent: Mapping[str, Any], data: Mapping[str,
     return {} if value is None else value
 
 
-def own_keys(rules: Rules) -> dict[str, Any]:
+def _own_keys(rules: Rules) -> dict[str, Any]:
     """The keys that a rules file needs. The others follow the `goal_rule`, also if that is changed."""
     usual = Rules(goal_rule=rules.goal_rule).to_dict() | {"goal_rule": None}
     return {key: value for key, value in rules.to_dict().items() if repr(value) != repr(usual[key])}  # order counts
+
+
+def is_in(key: str, section: str) -> bool:
+    return f"{key}.".startswith(f"{section}.")
+
+
+def is_among(section: str, keys: Collection[str]) -> bool:
+    return any(is_in(key, section) for key in keys)
+
+
+def nested(flat: Mapping[str, Any], write_rules: Callable[[Rules], Any]) -> dict[str, Any]:
+    def written(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return written(value[0]) if len(value) == 1 else [written(item) for item in value]
+        if isinstance(value, Rules):
+            return write_rules(value)
+        return plain(value.to_dict() if isinstance(value, Network) else value)
+
+    data: dict[str, Any] = {}
+    for dotted, value in flat.items():
+        outer, _, key = dotted.rpartition(".")
+        (data.setdefault(outer, {}) if outer else data)[key] = written(value)
+    return data

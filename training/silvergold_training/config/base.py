@@ -78,7 +78,7 @@ def _read_as(field: FieldInfo, value: Any, key: str) -> Any:
 
 def read(reader: Reader) -> pydantic.PlainValidator:
     """The annotation of a setting that has a reader of its own."""
-    return pydantic.PlainValidator(lambda value, info: reader(value, info.field_name), json_schema_input_type=Any)
+    return pydantic.PlainValidator(lambda value, info: reader(value, info.field_name))
 
 
 def whole(low: int, high: float = math.inf) -> Reader:

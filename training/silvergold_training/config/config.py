@@ -2,9 +2,7 @@
 
 import os
 import pkgutil
-import re
 from collections.abc import Callable, Collection, Mapping
-from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
 import pydantic
@@ -18,15 +16,14 @@ from silvergold_env.game.rules import PRESETS, Rules
 from silvergold_env.game.seeds import read_seed
 from silvergold_env.io import fields, files
 from silvergold_training.algorithms import ALGORITHMS
-from silvergold_training.config.assignments import assign
+from silvergold_training.config.assignments import assign, is_among, is_in, nested
 from silvergold_training.config.base import Settings, find_config, plain, read, several, split_format, whole
+from silvergold_training.config.beside import kept_in, with_rules_beside
 from silvergold_training.config.migrations import FORMAT, migrated_config
 from silvergold_training.config.network import Network, read_network
 from silvergold_training.config.sections import POOL, SELF, Evaluation, Pool, Reward, read_opponent, read_rules
 
 AUTO = "auto"
-# The name of an agent whose file lies beside a run's config: its prefix, the file, its digest and its suffixes.
-KEPT_AGENT = re.compile(r"(sb3:|)(agents/[\w.-]*-([0-9a-f]{12})\.(?:safetensors|zip))(.*)")
 
 
 class NoEffect(ValueError):
@@ -102,9 +99,9 @@ class Config(Settings, extra="allow"):
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     """`auto` takes bfloat16 for the island network, on a GPU that has it."""
     checkpoint_seconds: float = Field(30.0, ge=0)
-    reward: Reward = Reward()
-    pool: Pool = Pool()
-    evaluation: Evaluation = Evaluation()
+    reward: Reward = Reward.of({})
+    pool: Pool = Pool.of({})
+    evaluation: Evaluation = Evaluation.of({})
 
     @classmethod
     def _prepared(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -139,7 +136,7 @@ class Config(Settings, extra="allow"):
             if self.device not in (AUTO, *kind.devices):
                 raise ValueError(f"the {name} network runs on the CPU: set device to auto or cpu")
         for key, reason in self._unused().items():
-            if _is_among(key, self.flat(only_given=True)):
+            if is_among(key, self.flat(only_given=True)):
                 raise NoEffect(key, reason)
         self.learning.check(self)
         if isinstance(self.workers, int):
@@ -204,7 +201,7 @@ class Config(Settings, extra="allow"):
 
     def flat(self, only_given: bool = False) -> dict[str, Any]:
         """The settings by their dotted keys."""
-        found = {}
+        found: dict[str, Any] = {}
         for key, value in self:
             if isinstance(value, Settings):
                 found |= {f"{key}.{k}": v for k, v in value if not only_given or k in value.model_fields_set}
@@ -214,8 +211,9 @@ class Config(Settings, extra="allow"):
 
     def to_dict(self) -> dict[str, Any]:
         """Every setting that has an effect, with the rules written out, so that it stands without other files."""
-        used = {key: value for key, value in self.flat().items() if not any(_is_in(key, k) for k in self._unused())}
-        return {"format": FORMAT, **_nested(used, Rules.to_dict)}
+        unused = self._unused()
+        used = {key: value for key, value in self.flat().items() if not any(is_in(key, each) for each in unused)}
+        return {"format": FORMAT, **nested(used, Rules.to_dict)}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
@@ -235,12 +233,12 @@ class Config(Settings, extra="allow"):
         path = find_config(config)
         data = files.read_yaml(path)
         with fields.within(path):
-            loaded = cls.from_dict(_with_rules_beside(fields.mapping(data or {}, "a config"), path.parent))
+            loaded = cls.from_dict(with_rules_beside(fields.mapping(data or {}, "a config"), path.parent))
             return loaded.with_agents(lambda name: kept_in(path.parent, name))
 
     def changed(self, settings: Mapping[str, Any]) -> Self:
         """A copy with other settings. A key may reach into a section, as `ppo.learning_rate` does."""
-        data = _nested(self.flat(only_given=True), lambda rules: rules)
+        data = nested(self.flat(only_given=True), lambda rules: rules)
         assign(data, plain(settings))
         return self._without_unused(data, insisted=[key.lower() for key in settings])
 
@@ -253,7 +251,7 @@ class Config(Settings, extra="allow"):
             except NoEffect as refusal:
                 outer, _, key = refusal.key.rpartition(".")
                 place = data.get(outer, {}) if outer else data
-                if _is_among(refusal.key, insisted) or outer in insisted or key not in place:
+                if is_among(refusal.key, insisted) or outer in insisted or key not in place:
                     raise
                 del place[key]
 
@@ -272,49 +270,3 @@ class Config(Settings, extra="allow"):
 
 
 ConfigLike: TypeAlias = Config | Mapping[str, Any] | str | os.PathLike[str]
-
-
-def kept_in(folder: Path, name: str) -> str:
-    """An agent's name, in which a file that a run keeps is that in `folder`."""
-    kept = KEPT_AGENT.fullmatch(name)
-    return f"{kept[1]}{folder.absolute() / kept[2]}{kept[4]}" if kept else name
-
-
-def _is_in(key: str, section: str) -> bool:
-    return f"{key}.".startswith(f"{section}.")
-
-
-def _is_among(section: str, keys: Collection[str]) -> bool:
-    return any(_is_in(key, section) for key in keys)
-
-
-def _nested(flat: Mapping[str, Any], write_rules: Callable[[Rules], Any]) -> dict[str, Any]:
-    def written(value: Any) -> Any:
-        if isinstance(value, tuple):
-            return written(value[0]) if len(value) == 1 else [written(item) for item in value]
-        if isinstance(value, Rules):
-            return write_rules(value)
-        return plain(value.to_dict() if isinstance(value, Network) else value)
-
-    data: dict[str, Any] = {}
-    for dotted, value in flat.items():
-        outer, _, key = dotted.rpartition(".")
-        (data.setdefault(outer, {}) if outer else data)[key] = written(value)
-    return data
-
-
-def _with_rules_beside(data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    """A rules file that a config names is looked for beside the config, and then in the current folder."""
-
-    def located(rules: Any) -> Any:
-        if isinstance(rules, list):
-            return [located(item) for item in rules]
-        is_beside = isinstance(rules, str) and not fields.match(rules, PRESETS) and (folder / rules).is_file()
-        return folder / rules if is_beside else rules
-
-    def with_rules_located(key: Any, value: Any) -> Any:
-        if fields.match(key, ["evaluation"]) and isinstance(value, Mapping):
-            return _with_rules_beside(value, folder)
-        return located(value) if fields.match(key, ["rules"]) else value
-
-    return {key: with_rules_located(key, value) for key, value in data.items()}

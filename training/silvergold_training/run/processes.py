@@ -114,8 +114,9 @@ def _meet_under_torchrun() -> None:
     """Gloo would listen at the address of this machine's name, which is 127.0.1.1 on a default Debian."""
     store, rank, count = next(distributed.rendezvous("env://", timeout=_PATIENCE_WITH_MACHINES))
     store = distributed.PrefixStore(f"silvergold/{os.environ['TORCHELASTIC_RESTART_COUNT']}", store)
+    *_, (address, *_) = min(socket.getaddrinfo(os.environ["MASTER_ADDR"], None))  # IPv4 comes first
     # The master may know its own name only as a loopback address, so all say where they found it.
-    store.set(f"master/{rank}", min(socket.getaddrinfo(os.environ["MASTER_ADDR"], None))[4][0])
+    store.set(f"master/{rank}", str(address))
     found = [store.get(f"master/{other}").decode() for other in (rank, *range(count))]
     interface = os.environ.get("GLOO_SOCKET_IFNAME") or interface_towards(farthest(found))
     with mock.patch.dict(os.environ, GLOO_SOCKET_IFNAME=interface):

@@ -1,6 +1,6 @@
 """A run goes on as it began."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -24,9 +24,11 @@ def config_to_resume(folder: RunFolder, given: Config | None, agents: NamedAgent
     config = agents.resolved(stored, with_start=not folder.checkpoint.exists())
     if given is None:
         return config
-    keys = given.flat(only_given=True).keys()
-    as_typed = {key for key in keys if given.flat()[key] == stored.flat().get(key)}
-    if (keys := keys - as_typed) - set(_FREE_TO_CHANGE):
+    as_stored = stored.flat()
+    keys = {
+        key for key, value in given.flat(only_given=True).items() if key not in as_stored or value != as_stored[key]
+    }
+    if keys - set(_FREE_TO_CHANGE):  # they may still be other names for the same agents
         given = NamedAgents(folder.path).resolved(given, with_start="start_from" in keys)
         _check_same(given, config, keys, folder.config)
     if "steps" in keys and given.steps < config.steps:
@@ -60,7 +62,7 @@ def restore(trainer: Trainer, groups: Groups, earlier: dict[str, Any], folder: R
 
 
 def _check_same(config: Config, began_with: Config, keys: Collection[str], place: Path) -> None:
-    before: Mapping[str, Any] = began_with.flat()
+    before = began_with.flat()
     for key, value in config.flat().items():
         if key in keys and key not in _FREE_TO_CHANGE and value != before.get(key):
             raise ValueError(
