@@ -4,16 +4,15 @@ import math
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias
 
 import pydantic
 
-from silvergold_env import PRESETS
 from silvergold_env.io import fields, files
 from silvergold_training.benchmark.resolution import reference_of
 from silvergold_training.benchmark.tasks import TASKS, Task, read_task
 from silvergold_training.config.base import Settings, find_config, read, several, split_format, whole
+from silvergold_training.config.beside import with_rules_beside
 
 FORMAT = 1
 ROLLOUT = 2048  # a scaled budget is a multiple of this, so that usual rollouts end on it
@@ -62,24 +61,6 @@ def _tasks(value: Any, key: str) -> tuple[Task, ...]:
     tasks = several(read_task)(value, key)
     _distinct((task.name for task in tasks), key)
     return tasks
-
-
-def _with_rules_beside(settings: Mapping[str, Any], folder: Path) -> Any:
-    """A task's rules file is looked for beside the config first, as in a training config."""
-
-    def beside(key: Any, value: Any) -> Any:
-        if fields.match(key, ["test_sets"]) and isinstance(value, Mapping):
-            return {name: placed(test_set) for name, test_set in value.items()}
-        names_rules = fields.match(key, ("rules", "test_rules")) and isinstance(value, str)
-        is_there = names_rules and not fields.match(value, PRESETS) and os.path.isfile(folder / value)  # noqa: PTH113
-        return folder / value if is_there else value
-
-    def placed(task: Any) -> Any:
-        if isinstance(task, list):
-            return list(map(placed, task))
-        return {key: beside(key, value) for key, value in task.items()} if isinstance(task, Mapping) else task
-
-    return {key: placed(value) if fields.match(key, ["tasks"]) else value for key, value in settings.items()}
 
 
 def _seeds(value: Any, key: str) -> tuple[int, ...]:
@@ -146,7 +127,7 @@ class BenchmarkConfig(Settings):
         path = find_config(config, "benchmarks")
         data = files.read_yaml(path)
         with fields.within(path):
-            return cls.of(_with_rules_beside(split_format(data or {}, FORMAT)[1], path.parent))
+            return cls.of(with_rules_beside(split_format(data or {}, FORMAT)[1], ["tasks"], path.parent))
 
 
 BenchmarkLike: TypeAlias = BenchmarkConfig | Mapping[str, Any] | str | os.PathLike[str]

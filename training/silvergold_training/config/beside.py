@@ -1,7 +1,8 @@
 """The files that a config finds beside itself: rules, and the copies of agents that a run keeps."""
 
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,18 +19,16 @@ def kept_in(folder: Path, name: str) -> str:
     return f"{kept[1]}{folder.absolute() / kept[2]}{kept[4]}" if kept else name
 
 
-def with_rules_beside(data: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    """A rules file that a config names is looked for beside the config, and then in the current folder."""
+def with_rules_beside(data: Any, sections: Sequence[str], folder: Path) -> dict[str, Any]:
+    """A rules file that one of these sections names is looked for beside the config, and then in the current folder."""
 
-    def located(rules: Any) -> Any:
-        if isinstance(rules, list):
-            return [located(item) for item in rules]
-        is_beside = isinstance(rules, str) and not fields.match(rules, PRESETS) and (folder / rules).is_file()
-        return folder / rules if is_beside else rules
+    def located(key: Any, value: Any) -> Any:
+        if isinstance(value, list):
+            return [located(key, item) for item in value]
+        if not fields.match(key, ("rules", "test_rules")):
+            return {inner: located(inner, item) for inner, item in value.items()} if isinstance(value, dict) else value
+        is_a_path = isinstance(value, str) and not fields.match(value, PRESETS)
+        return folder / value if is_a_path and os.path.isfile(folder / value) else value  # noqa: PTH113 (never raises)
 
-    def with_rules_located(key: Any, value: Any) -> Any:
-        if fields.match(key, ["evaluation"]) and isinstance(value, Mapping):
-            return with_rules_beside(value, folder)
-        return located(value) if fields.match(key, ["rules"]) else value
-
-    return {key: with_rules_located(key, value) for key, value in data.items()}
+    settings = fields.mapping(data, "a config")
+    return {key: located(key, value) if fields.match(key, sections) else value for key, value in settings.items()}

@@ -233,7 +233,7 @@ class Config(Settings, extra="allow"):
         path = find_config(config)
         data = files.read_yaml(path)
         with fields.within(path):
-            loaded = cls.from_dict(with_rules_beside(fields.mapping(data or {}, "a config"), path.parent))
+            loaded = cls.from_dict(with_rules_beside(data or {}, ["rules", "evaluation"], path.parent))
             return loaded.with_agents(lambda name: kept_in(path.parent, name))
 
     def changed(self, settings: Mapping[str, Any]) -> Self:
