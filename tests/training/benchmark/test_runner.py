@@ -16,7 +16,7 @@ import pytest
 import torch
 
 from silvergold_training.benchmark import BenchmarkConfig, Result, Results, Task, report_tables, run_benchmark
-from silvergold_training.benchmark.resolution import Algorithm, reference_of
+from silvergold_training.benchmark.resolution import ResolvedAlgorithm, reference_of
 from silvergold_training.config.base import shipped_configs
 
 ROOT = Path(__file__).parents[3]
@@ -229,7 +229,7 @@ def test_a_users_file_in_the_folder_is_not_replaced(name, tmp_path, log):
 
 def test_settings_take_the_type_of_their_default():
     typed = {"Rate": "3e-4", "layers": "1_0", "shared": "TRUE", "label": "007", "sizes": ["64", "0.5", "1.0", "relu"]}
-    settings = Algorithm.resolve("learners:typed", typed).settings
+    settings = ResolvedAlgorithm.resolve("learners:typed", typed).settings
     assert repr(settings) == repr(
         {"rate": 3e-4, "layers": 10, "shared": True, "label": "007", "sizes": [64, 0.5, 1.0, "relu"]}
     )

@@ -133,7 +133,7 @@ def ppo(
     """Stock `MaskablePPO`; in self-play, the trainer's PPO with plain advantages."""
     if trial.task.is_self_play:
         plain = {"games": GAMES, "moves": _PPO_MOVES, "luck": 1, "prune": 0, "alternatives": 0}
-        fixed = {"minibatch": 256, "schedule": "linear", "value_weight": 0.5}
+        fixed = {"minibatch": 256, "schedule": "linear", "value_weight": 0.5, "clip": 0.2, "max_grad_norm": 0.5}
         settings = {"learning_rate": learning_rate, "gae_lambda": gae_lambda, "epochs": epochs, "entropy": entropy}
         return _with_our_trainer(trial, network, device, "ppo", {**plain, **fixed, **settings})
     model = _masked_ppo(trial, network, learning_rate, gae_lambda, epochs, entropy, device)

@@ -18,7 +18,7 @@ from silvergold_agents.registry import ResolvedAgent
 from silvergold_training.benchmark.clock import warm_up
 from silvergold_training.benchmark.measure import evaluate, regret_limits, result_limits
 from silvergold_training.benchmark.opponents import ResolvedTask
-from silvergold_training.benchmark.resolution import Algorithm
+from silvergold_training.benchmark.resolution import ResolvedAlgorithm
 from silvergold_training.benchmark.tasks import Task
 from silvergold_training.benchmark.trial import CURVE_DEALS, Trial, Unsupported
 from silvergold_training.run.provenance import machine, versions
@@ -48,7 +48,7 @@ def _seeded(seed: int) -> Iterator[None]:
 class Job:
     """All that decides a run's result."""
 
-    algorithm: Algorithm
+    algorithm: ResolvedAlgorithm
     task: Task
     steps: int
     seed: int

@@ -49,7 +49,7 @@ def _code_named(settings: Mapping[str, Any]) -> Iterator[str]:
 
 
 @dataclasses.dataclass(frozen=True)
-class Algorithm:
+class ResolvedAlgorithm:
     """An algorithm with its settings. `defaults` and `code` are here so that a run is redone when they change."""
 
     reference: str
@@ -58,7 +58,7 @@ class Algorithm:
     code: str
 
     @classmethod
-    def resolve(cls, reference: str, typed: Mapping[str, Any]) -> "Algorithm":
+    def resolve(cls, reference: str, typed: Mapping[str, Any]) -> "ResolvedAlgorithm":
         function = import_named(reference)
         parameters = list(inspect.signature(function).parameters.values())
         named = defaults_of(function)

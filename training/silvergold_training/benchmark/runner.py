@@ -17,7 +17,7 @@ from silvergold_training.benchmark.job import FAILED, Job
 from silvergold_training.benchmark.kept_model import PLACE
 from silvergold_training.benchmark.opponents import resolve_opponents
 from silvergold_training.benchmark.published import published_for
-from silvergold_training.benchmark.resolution import Algorithm, reference_of
+from silvergold_training.benchmark.resolution import ResolvedAlgorithm, reference_of
 from silvergold_training.benchmark.results import Result, Results
 from silvergold_training.benchmark.source_digest import check_ours_unchanged
 from silvergold_training.benchmark.sweeps import expand_sweeps
@@ -101,7 +101,7 @@ def _jobs_of(config: BenchmarkConfig) -> dict[Run, Job]:
     algorithms = {}
     for label, name, settings in config.algorithms:
         with fields.within(f"algorithms: {label}"):
-            algorithms[label] = Algorithm.resolve(reference_of(name), settings)
+            algorithms[label] = ResolvedAlgorithm.resolve(reference_of(name), settings)
     # Seed by seed, so that a benchmark that is stopped early has something of everything.
     return {
         (label, task.name, seed): Job(algorithm, task, config.budget(task), seed, config.purpose)

@@ -21,7 +21,7 @@ from silvergold_training.config.base import Settings, find_config, plain, read, 
 from silvergold_training.config.beside import kept_in, with_rules_beside
 from silvergold_training.config.migrations import FORMAT, migrated_config
 from silvergold_training.config.network import Network, read_network
-from silvergold_training.config.sections import POOL, SELF, Evaluation, Pool, Reward, read_opponent, read_rules
+from silvergold_training.config.sections import POOL, SELF, EvaluationSettings, Pool, Reward, read_opponent, read_rules
 
 AUTO = "auto"
 
@@ -101,7 +101,7 @@ class Config(Settings, extra="allow"):
     checkpoint_seconds: float = Field(30.0, ge=0)
     reward: Reward = Reward.of({})
     pool: Pool = Pool.of({})
-    evaluation: Evaluation = Evaluation.of({})
+    evaluation: EvaluationSettings = EvaluationSettings.of({})
 
     @classmethod
     def _prepared(cls, given: dict[str, Any]) -> dict[str, Any]:

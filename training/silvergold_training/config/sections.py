@@ -66,7 +66,7 @@ class Pool(Settings):
     to this power. At 0 all are as likely, and 2 favours those that the learner loses to."""
 
 
-class Evaluation(Settings):
+class EvaluationSettings(Settings):
     """How a run is measured as it goes, on tuning deals."""
 
     every: int = Field(400_000, ge=1)
