@@ -38,7 +38,9 @@ def server() -> Iterator[str]:
 def answer_times() -> list[float]:
     """From the page's request for a move to the reply, with the game written to disk in between."""
     times = []
-    with server() as address, httpx.Client(base_url=f"{address}api", timeout=600, trust_env=False) as client:
+    with server() as address, httpx.Client(timeout=600, trust_env=False) as client:
+        page, _, token = address.partition("?token=")
+        client.base_url, client.headers["Authorization"] = httpx.URL(f"{page}api"), f"Bearer {token}"
 
         def post(path: str, **body: object) -> dict:
             return client.post(path, json=body).raise_for_status().json()

@@ -5,13 +5,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-import httpx
 from PIL import Image
 from playwright.sync_api import Browser, Page, ViewportSize, sync_playwright
 
 import silvergold_env as sg
 from silvergold_app.animation import write_gif
-from silvergold_app.roster import Roster
+from silvergold_app.roster import LEVELS, Roster
 from silvergold_app.seating import Occupant
 from silvergold_app.session import Session
 
@@ -19,8 +18,8 @@ DOCS = Path(__file__).parents[1] / "docs"
 SEED = 11
 
 
-def played(*agents: str) -> sg.Replay:
-    session = Session.deal(Roster(), [Occupant(agent, person=False) for agent in agents], sg.Rules(), SEED)
+def played(*levels: str) -> sg.Replay:
+    session = Session.deal(Roster(), [Occupant(LEVELS[level], False) for level in levels], sg.Rules(), SEED)
     while not session.game.is_over:
         session.advance()
     return session.to_replay()
@@ -43,9 +42,9 @@ def take_screenshots(browser: Browser, address: str, game: sg.Replay) -> None:
         page.set_default_timeout(PATIENCE_MS)
         place = ""
         if screen:
-            names, people = (["ppo", "master"], []) if watch else (["Player 1", game.players[1]], [0])
+            names, people = ([LEVELS["hard"], LEVELS["master"]], []) if watch else (["Player 1", game.players[1]], [0])
             data = sg.Replay(game.start, game.actions[:moves], names, {"people": people}).to_dict()
-            place = f"#/{screen}/{ok(httpx.post(f'{address}api/games/file', json=data, trust_env=False))['id']}"
+            place = f"#/{screen}/{load(client_of(address), data)['id']}"
         page.goto(address + place)
         page.locator("main").wait_for()
         return page
@@ -72,12 +71,12 @@ def take_screenshots(browser: Browser, address: str, game: sg.Replay) -> None:
 if __name__ == "__main__":
     sys.path.append(str(DOCS.parent / "tests" / "support"))
     from browsing import LAPTOP, PATIENCE_MS, PHONE, launch
-    from tavern import ok, running_server
+    from tavern import client_of, load, running_server
 
-    write_gif(played("ppo", "master"), DOCS / "images" / "replay.gif")
+    write_gif(played("hard", "master"), DOCS / "images" / "replay.gif")
     with (
         tempfile.TemporaryDirectory() as saves,
         running_server(Path(saves, "games"), "--port", 0) as at,
         sync_playwright() as driver,
     ):
-        take_screenshots(launch(driver), at, played("casual", "casual"))
+        take_screenshots(launch(driver), at, played("medium", "medium"))

@@ -3,25 +3,25 @@
 import contextlib
 import functools
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
 from silvergold_agents.interface import Agent, Analyst
-from silvergold_agents.model_file import MODEL_NAME, ModelFile
+from silvergold_agents.model_file import MODEL_NAME
 from silvergold_agents.references import users_code, users_traceback
-from silvergold_agents.registry import resolve
-from silvergold_agents.trained import agent_of
+from silvergold_agents.registry import SHIPPED, ResolvedAgent, resolve
 from silvergold_app.refusal import Refusal, refused_as
 from silvergold_env import Game
 from silvergold_env.game.replay import LONGEST_NAME
 from silvergold_env.io import fields
 
-LEVELS = {"easy": "greedy", "medium": "casual", "hard": "ppo", "master": "master"}
+LEVELS = {"easy": "greedy-v0", "medium": "casual-v0", "hard": "ppo-v1", "master": "master-v1"}
 FIRST_OPPONENT = LEVELS["medium"]
 ANALYST = LEVELS["master"]
+_NAMES = {name.partition("-")[0]: name for name in SHIPPED} | LEVELS
 _LAST_CELLS = {"island": ["aaa~~~~~", *["~" * 8] * 7], "goals": [{"name": "star", "number": 3}]}
 _ENDGAME = {
     "format": 1,
@@ -33,10 +33,16 @@ _ENDGAME = {
 }
 
 
-def agent_named(name: str) -> str:
-    """The agent behind a level's name. Any other name is an agent's own."""
-    level = fields.match(name, LEVELS)
-    return LEVELS[level] if level else name
+def agent_named(name: Any) -> str:
+    """The agent, with its version, behind a level or the bare name of a shipped one. Any other name stays as it is."""
+    known = fields.match(name, _NAMES)
+    return _NAMES[known] if known else name
+
+
+def stored_agent(name: str, before_v1: bool = False) -> str:
+    """The agent behind a name in a file. Release 0.1 wrote no versions, and meant its own newest."""
+    versioned = f"{name}-v1" if name in ("ppo", "master") and not before_v1 else f"{name}-v0"
+    return versioned if versioned in SHIPPED else name
 
 
 def level_of(agent: str) -> str | None:
@@ -68,9 +74,9 @@ def blaming(agent: str) -> Iterator[None]:
 
 
 @functools.lru_cache(maxsize=4)
-def _run_model(folder: str, changed: int) -> Callable[..., Agent]:
+def _resolve_run(folder: str, changed: int) -> ResolvedAgent:
     """Read anew once the run has trained on. No network is named, so nothing is imported."""
-    return functools.partial(agent_of, ModelFile.read(folder))
+    return resolve(Path(folder))
 
 
 class Roster:
@@ -80,10 +86,10 @@ class Roster:
     """
 
     def __init__(self, opponents: Iterable[str] = (), runs: Path | None = None) -> None:
-        self._factory: Callable[[str], Callable[..., Agent]] = functools.cache(resolve)
+        self._resolve = functools.cache(resolve)
         own = [name for name in opponents if not level_of(name)]
         for name in own:
-            self._factory(name)  # a bad name stops the command at once, not the first game
+            self._resolve(name)  # a bad name stops the command at once, not the first game
         self.named, self._runs_folder = list(dict.fromkeys([*LEVELS.values(), *own])), runs
 
     def _runs(self) -> dict[str, int]:
@@ -102,14 +108,31 @@ class Roster:
         return list(dict.fromkeys([*self.named, *sorted(runs, key=lambda name: -runs[name])]))
 
     def offers(self, name: str) -> bool:
-        return name in self.named or name in list(self._runs())
+        """A kept game's rival may be a shipped agent that is no longer a level."""
+        return name in [*self.named, *SHIPPED] or name in list(self._runs())
+
+    def _find(self, name: str) -> ResolvedAgent:
+        if not self.offers(name):
+            raise ValueError(f"no agent {fields.quote(name)} is on offer; {fields.suggest(name, self.names)}")
+        if name in self.named or name in SHIPPED:
+            return self._resolve(name)
+        return _resolve_run(name, self._runs().get(name, 0))
 
     def build(self, name: str, game: Game, seed: int) -> Agent:
         with refused_as("agent_unfit"):
-            if not self.offers(name):
-                raise ValueError(f"no agent {fields.quote(name)} is on offer; {fields.suggest(name, self.names)}")
-            factory = self._factory(name) if name in self.named else _run_model(name, self._runs().get(name, 0))
-            return factory(players=game.players, rules=game.rules, seed=seed)
+            return self._find(name)(players=game.players, rules=game.rules, seed=seed)
+
+    def digest(self, name: str) -> str:
+        """What tells apart the versions of the user's own agent, if it can still be read."""
+        with contextlib.suppress(ValueError):
+            return "" if name in SHIPPED else self._find(name).digest
+        return ""
+
+    def is_untrained(self, name: str, game: Game) -> bool:
+        """Whether it is a model that was trained for other rules, or another number of players."""
+        with contextlib.suppress(ValueError):
+            return (model := self._find(name).model) is not None and not model.is_trained_for(game.players, game.rules)
+        return False
 
     def analyst(self, game: Game) -> Analyst:
         """Always fresh and with one seed, so that a position gets the same advice each time it is asked about."""

@@ -5,10 +5,12 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from pathlib import Path
 
+import httpx
 from fastapi.testclient import TestClient
 
 import silvergold_env as sg
@@ -21,7 +23,9 @@ from tabletop import player, position
 
 COMMAND = [sys.executable, "-m", "silvergold_app"]
 _PATH = os.pathsep.join(filter(None, [str(Path(__file__).parent), os.environ.get("PYTHONPATH")]))
-ENVIRONMENT = os.environ | {"PYTHONPATH": _PATH, "PYTHONUTF8": "1"}
+_STATE = tempfile.TemporaryDirectory()  # for the servers' token
+ENVIRONMENT = os.environ | {"PYTHONPATH": _PATH, "PYTHONUTF8": "1", "XDG_STATE_HOME": _STATE.name}
+TOKEN = "0123456789abcdef"
 # A game of a few turns, in which a poor player still meets a forced strike.
 SHORT_RULES = "deck: {I2: 4, L3: 4, O4: 3, S4: 3, X5: 2}\ngoals: {star: 3, moon: 4, heart: 5}\nland: 15\n"
 FIELD = position(player("aa..~/b..../b....", hand=["O4", None, "X5"]), player("aa../bb.."), drawn="L3", deck=["I2"] * 9)
@@ -36,8 +40,8 @@ def with_people(start, *people, agent="greedy"):
 def server(folder, opponents=(), rules="standard", seed=None, runs=None):
     roster = Roster(opponents, runs)
     seats = [Occupant(), Occupant(next(iter(opponents), FIRST_OPPONENT), person=False)]
-    offer = Offer(roster, Store(folder, roster), seats, sg.Rules.load(rules), seed)
-    return TestClient(create_app(offer), base_url="http://127.0.0.1:8052")
+    offer = Offer(roster, Store(folder, roster), seats, sg.Rules.load(rules), TOKEN, seed)
+    return TestClient(create_app(offer), base_url="http://127.0.0.1:8052", headers={"Authorization": f"Bearer {TOKEN}"})
 
 
 @contextlib.contextmanager
@@ -49,6 +53,16 @@ def running_server(folder, *options):
             yield re.search(r"http://\S+", process.stdout.readline()).group()
         finally:
             process.kill()
+
+
+def client_of(address):
+    """A client for the address that the command printed."""
+    base, _, token = address.partition("#")[0].partition("?token=")
+    return httpx.Client(base_url=base, headers={"Authorization": f"Bearer {token}"}, timeout=None, trust_env=False)
+
+
+def kept(client):
+    return ok(client.get("/api/games"))["games"]
 
 
 def ok(response):

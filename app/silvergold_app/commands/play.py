@@ -66,8 +66,9 @@ def play(
     import platformdirs
 
     from silvergold_app.web.server import Offer
-    from silvergold_app.web.serving import serve
+    from silvergold_app.web.serving import kept_token, serve
     from silvergold_app.web.store import Store
 
     folder = files.expanded(saves) if saves else platformdirs.user_data_path("silvergold", appauthor=False) / "games"
-    serve(Offer(roster, Store(folder, roster), seats, chosen_rules, first_seed), port, browser, loaded)
+    token = kept_token(platformdirs.user_state_path("silvergold", appauthor=False))
+    serve(Offer(roster, Store(folder, roster), seats, chosen_rules, token, first_seed), port, browser, loaded)

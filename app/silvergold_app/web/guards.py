@@ -1,7 +1,8 @@
-"""What the server refuses. Any page open in the same browser can send it requests."""
+"""What the server refuses. Other users of the machine, and any page open in the browser, can send it requests."""
 
 import asyncio
 import re
+import secrets
 from typing import Any
 
 from fastapi import Request, Response
@@ -54,6 +55,12 @@ class OwnPageOnly:
         except asyncio.CancelledError:
             if not answered:
                 await refuse(scope, Refusal("offline", "the server is stopping", 503))(scope, receive, send)
+
+
+def check_token(request: Request, token: str) -> None:
+    """It comes in a header, since a browser would send a cookie to every other port of this machine too."""
+    if not secrets.compare_digest(request.headers.get("authorization", "").encode(), f"Bearer {token}".encode()):
+        raise Refusal("token", "open the address that `silvergold play` printed, with its token", 403)
 
 
 async def read_content(request: Request) -> bytes:

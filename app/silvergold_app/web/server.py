@@ -9,17 +9,17 @@ import threading
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi import APIRouter, Depends, FastAPI, Query, Request, Response
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from silvergold_app import coach
 from silvergold_app.insight import look_inside
 from silvergold_app.refusal import Refusal, refused_as
-from silvergold_app.roster import Roster
+from silvergold_app.roster import Roster, agent_named
 from silvergold_app.seating import Occupant, parse_replay
 from silvergold_app.session import Session
-from silvergold_app.web import guards, views
+from silvergold_app.web import guards, record, views
 from silvergold_app.web.store import Store
 from silvergold_app.web.views import View
 from silvergold_env import PRESETS, Rules, encode_action
@@ -28,6 +28,7 @@ from silvergold_env.game.seeds import read_seed
 from silvergold_env.io import fields
 
 PAGE = Path(__file__).parent / "page"
+GAMES_A_PAGE = 20
 
 
 @dataclasses.dataclass
@@ -38,6 +39,7 @@ class Offer:
     store: Store
     seats: list[Occupant]
     rules: Rules
+    token: str  # that every request must give
     seed: int | None = None  # for the first game that is given none
     visited: threading.Event = dataclasses.field(default_factory=threading.Event)  # set once a page has loaded
 
@@ -52,13 +54,14 @@ class Offer:
 
 def _offer(request: Request) -> Offer:
     offer = request.app.state.offer
+    guards.check_token(request, offer.token)
     offer.visited.set()
     return offer
 
 
 Offered = Annotated[Offer, Depends(_offer)]
 Body = Annotated[Any, Depends(guards.read_body)]
-api = APIRouter(prefix="/api")
+api = APIRouter(prefix="/api", dependencies=[Depends(_offer)])
 
 
 def create_app(offer: Offer) -> FastAPI:
@@ -88,27 +91,33 @@ def options(offer: Offered) -> View:
 
 
 @api.get("/games")
-def list_games(offer: Offered) -> list[View]:
-    return [views.summary(key, session) | {"changed": changed} for key, session, changed in offer.store.games()]
-
-
-@api.get("/damaged")
-def list_damaged_games(offer: Offered) -> list[View]:
-    return [damage._asdict() for damage in offer.store.damaged()]
+def list_games(offer: Offered, before: Annotated[str, Query(pattern=r"^(\d{1,20}-\w+)?$")] = "") -> View:
+    """One page of the kept games, the latest first. Its `next` is the `before` of the following page."""
+    changed, _, key = before.partition("-")
+    entries = [entry for entry in offer.store.entries() if not before or entry[:2] < (int(changed), key)]
+    page, games = entries[:GAMES_A_PAGE], []
+    for entry in page:
+        try:
+            game = views.summary(entry.key, offer.store.read(entry.key))
+        except (Refusal, FileNotFoundError) as fault:
+            game = {"id": entry.key, "cause": str(fault)}
+        games.append(game | {"changed": entry.changed / 1e9})
+    older = len(entries) - len(page)
+    return {"games": games, "older": older, "next": f"{page[-1].changed}-{page[-1].key}" if older else None}
 
 
 @api.get("/record")
 def show_record(offer: Offered) -> list[View]:
     return [
-        {"opponents": [views.agent(name) for name in opponents], **counts}
-        for opponents, counts in offer.store.record().items()
+        {"opponents": [views.agent(each.name) | {"digest": each.digest} for each in opponents], **counts}
+        for opponents, counts in record.count(offer.store.results().values())
     ]
 
 
 def _read_seat(value: Any) -> Occupant:
     given = fields.keyed(value, "a seat", ("agent", "name"))
     if given.get("agent") is not None:
-        return Occupant(given["agent"], person=False)
+        return Occupant(agent_named(given["agent"]), person=False)
     with refused_as("name"):
         return Occupant(fields.label(given["name"], "a person's name")) if given.get("name") else Occupant()
 
@@ -134,7 +143,7 @@ def new_game(offer: Offered, body: Body) -> View:
 def load_game(offer: Offered, content: Annotated[bytes, Depends(guards.read_content)]) -> View:
     with refused_as("bad_game"):
         session = Session.from_replay(offer.roster, parse_replay(content, offer.seats[1:]))
-    return _open(offer, session)
+    return views.table(offer.store.add_loaded(session), session)
 
 
 @api.get("/games/{key}")
@@ -259,7 +268,7 @@ def show_insight(offer: Offered, key: str, index: int, agent: str | None = None)
     if session.people:
         _reviewed_move(_finished(offer, key), index)
     game = session.positions[fields.whole_number(index, "the move", 0, len(session.actions) - session.game.is_over)]
-    agent = agent or session.agent_in(game.to_move)
+    agent = agent_named(agent) if agent else session.agent_in(game.to_move)
     return views.insight(game, look_inside(offer.roster, agent, game)) | {"agent": views.agent(agent)}
 
 
@@ -267,4 +276,4 @@ def show_insight(offer: Offered, key: str, index: int, agent: str | None = None)
 def let_model_play(offer: Offered, key: str, body: Body) -> list[View]:
     session = _finished(offer, key)
     seat = fields.whole_number(body.get("seat"), "seat", 0, len(session.seats) - 1)
-    return views.islands(session.played_by(body.get("agent"), seat).game)
+    return views.islands(session.played_by(agent_named(body.get("agent")), seat).game)

@@ -1,6 +1,8 @@
 """The server's games. Each is a replay file, written after every change, so that a restart loses none."""
 
 import contextlib
+import dataclasses
+import os
 import re
 import secrets
 import threading
@@ -9,37 +11,60 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from pydantic import BaseModel, ValidationError
+
 from silvergold_app.refusal import Refusal, refused_as
 from silvergold_app.roster import Roster
 from silvergold_app.session import Session
-from silvergold_app.web.record import Counts, count_results, keep_result
+from silvergold_app.web.record import Record, Result, file_name, result_of
 from silvergold_env import Replay
 
-MOST_GAMES = 100
 MOST_DELETED = 20  # that can still be restored
-_KEY = re.compile(r"[0-9a-f]{16}")
+_MOST_IN_MEMORY = 100
+_FILE = re.compile(r"[0-9a-f]{16}\.json")
 
 
-class Damage(NamedTuple):
-    """A kept game that cannot be opened."""
+class Entry(NamedTuple):
+    """A kept game's file as it is now. A second server may share the folder."""
 
-    id: str
-    cause: str
-    changed: float
+    changed: int  # in nanoseconds
+    key: str
+    size: int
+    inode: int
+
+    @classmethod
+    def of(cls, file: Path | os.DirEntry[str]) -> "Entry":
+        status = file.stat()
+        return cls(status.st_mtime_ns, file.name.removesuffix(".json"), status.st_size, status.st_ino)
+
+
+class _Marks(BaseModel):
+    """What ties a kept game to its copies and to the record. It is read without playing the game through."""
+
+    identity: str
+    revision: int
+    assisted: bool
+    hints: int
+    result: Result | None  # of its first ending on this page
+
+
+class _KeptGame(BaseModel):
+    details: _Marks
 
 
 class Store:
     def __init__(self, folder: Path, roster: Roster) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(0o700, parents=True, exist_ok=True)
         self._folder, self._roster = folder, roster
-        self._results, self._deleted = folder / "results", folder / "deleted"
-        self._loaded: dict[str, tuple[tuple[int, ...], Session]] = {}
+        self._record, self._deleted = Record(folder / "results"), folder / "deleted"
+        self._sessions: dict[str, tuple[Entry, Session]] = {}
+        self._marks: dict[str, tuple[Entry, _Marks]] = {}
         self._locks: weakref.WeakValueDictionary[str, threading.Lock] = weakref.WeakValueDictionary()
-        self._finding_lock, self._adding = threading.Lock(), threading.Lock()
+        self._finding_lock = threading.Lock()
 
     def _path(self, key: str, folder: Path | None = None) -> Path:
         path = (folder or self._folder) / f"{key}.json"
-        if not (_KEY.fullmatch(key) and path.is_file()):
+        if not (_FILE.fullmatch(f"{key}.json") and path.is_file()):
             raise Refusal("no_game", "there is no such game", 404)
         return path
 
@@ -47,99 +72,101 @@ class Store:
         with self._finding_lock:
             return self._locks.setdefault(key, threading.Lock())
 
+    def entries(self, folder: Path | None = None) -> list[Entry]:
+        """Every kept game, the latest first. None is opened."""
+        found = []
+        with contextlib.suppress(FileNotFoundError), os.scandir(folder or self._folder) as listing:
+            for file in listing:
+                with contextlib.suppress(FileNotFoundError):  # deleted just now
+                    found += [Entry.of(file)] if _FILE.fullmatch(file.name) else []
+        return sorted(found, reverse=True)
+
+    def _open(self, path: Path) -> Session:
+        with refused_as("damaged"):
+            return Session.from_replay(self._roster, Replay.load(path))
+
+    def _hold(self, entry: Entry, session: Session) -> None:
+        self._sessions.pop(entry.key, None)
+        self._sessions[entry.key] = entry, session
+        for key in list(self._sessions)[:-_MOST_IN_MEMORY]:
+            self._sessions.pop(key, None)
+
     def read(self, key: str, revision: int | None = None) -> Session:
         """A game as it stands, refused unless that is at `revision`. It never changes, so readers need no lock."""
-        path = self._path(key)
-        stamp = _stamp(path)  # a second server may share the folder
-        loaded = self._loaded.get(key)
-        if loaded is None or loaded[0] != stamp:
-            with refused_as("damaged"):
-                loaded = self._loaded[key] = stamp, Session.from_replay(self._roster, Replay.load(path))
-            self._count(loaded[1])  # it may have ended under a release that kept no results
-        if revision not in (None, loaded[1].revision):
+        entry, held = Entry.of(path := self._path(key)), self._sessions.get(key)
+        self._hold(entry, session := held[1] if held and held[0] == entry else self._open(path))
+        if revision not in (None, session.revision):
             raise Refusal("stale", "the game has moved on since this request was made", 409)
-        return loaded[1]
+        return session
+
+    def _marks_of(self, entry: Entry, folder: Path | None = None) -> _Marks:
+        if (held := self._marks.get(entry.key)) and held[0] == entry:
+            return held[1]
+        path = self._path(entry.key, folder)
+        try:
+            marks = _KeptGame.model_validate_json(path.read_bytes()).details
+        except ValidationError:  # release 0.1 kept no result in a game, and counted every finished one
+            session = self._open(path)
+            marks = _Marks(**session.to_replay().details, result=result_of(session, just_ended=False))
+        self._marks[entry.key] = entry, marks
+        return marks
+
+    def _all_marks(self, folder: Path | None = None) -> Iterator[_Marks]:
+        for entry in self.entries(folder):
+            with contextlib.suppress(Refusal, FileNotFoundError):
+                yield self._marks_of(entry, folder)
+
+    def results(self) -> dict[str, Result]:
+        """The record: its files, and for any that is missing, what the kept game says."""
+        ended = [(file_name(marks.identity), marks.result) for marks in self._all_marks() if marks.result]
+        # Release 0.1 left copies that disagree. The oldest unassisted one was the first to end.
+        return {**dict(sorted(ended, key=lambda each: not each[1].assisted)), **self._record.results()}
 
     @contextlib.contextmanager
     def change(self, key: str, revision: int) -> Iterator[Session]:
         """A copy of a game to change. It takes the game's place once it is safely on disk."""
         with self._lock(key):
             session = self.read(key, revision).copy()
+            was_over, result = session.game.is_over, self._marks_of(Entry.of(self._path(key))).result
             yield session
-            self._write(key, session)
+            if not was_over and (ending := result_of(session)):
+                result = self.results().get(file_name(session.identity), ending)
+            self._write(key, session, result)
 
-    def _write(self, key: str, session: Session) -> None:
-        path = self._folder / f"{key}.json"
-        session.to_replay().save(path)
-        self._loaded[key] = _stamp(path), session
-        self._count(session)
-
-    def _count(self, session: Session) -> None:
-        with contextlib.suppress(OSError):  # the game itself is safe, and `record` tries again
-            keep_result(self._results, session)
-
-    def record(self) -> Counts:
-        for _, session, _ in self.games():
-            self._count(session)
-        return count_results(self._results)
+    def _write(self, key: str, session: Session, result: Result | None) -> None:
+        path, replay = self._folder / f"{key}.json", session.to_replay()
+        details = {**replay.details, "result": result and result.model_dump(mode="json")}
+        dataclasses.replace(replay, details=details).save(path)
+        self._hold(Entry.of(path), session)
+        if result:
+            with contextlib.suppress(OSError):  # the game holds it too
+                self._record.keep(session.identity, result)
 
     def add(self, session: Session) -> str:
-        """Keep a new game. At the limit the oldest finished game makes room; one in progress never does."""
-        with self._adding:
-            games = self.games()
-            if len(games) >= MOST_GAMES:
-                finished = [key for key, other, _ in games if other.game.is_over]
-                if not finished:
-                    raise Refusal(
-                        "too_many", f"{MOST_GAMES} games are open in {self._folder}: finish or delete one", 409
-                    )
-                self.delete(finished[-1])
-            key = secrets.token_hex(8)
-            self._write(key, session)
+        self._write(key := secrets.token_hex(8), session, None)
         return key
 
+    def add_loaded(self, session: Session) -> str:
+        """Keep a game from a file. An earlier save of a game that went on here takes its later moves back."""
+        for marks in (*self._all_marks(), *self._all_marks(self._deleted)):
+            if marks.identity == session.identity:
+                session.assisted |= marks.assisted or marks.revision > session.revision
+                session.hints = max(session.hints, marks.hints)
+        return self.add(session)
+
     def delete(self, key: str) -> None:
-        """Set a game aside. It can be restored until `MOST_DELETED` more have followed it."""
+        """Set a game aside. It can be restored until `MOST_DELETED` more have followed it. Its result stays."""
         with self._lock(key):
             path = self._path(key)
             with contextlib.suppress(Refusal):
-                keep_result(self._results, self.read(key))
+                if (marks := self._marks_of(Entry.of(path))).result:
+                    self._record.keep(marks.identity, self.results()[file_name(marks.identity)])
             self._deleted.mkdir(exist_ok=True)
-            for old in sorted(self._deleted.glob("*.json"), key=lambda old: -old.stat().st_mtime_ns)[
-                MOST_DELETED - 1 :
-            ]:
-                old.unlink(missing_ok=True)
+            for old in self.entries(self._deleted)[MOST_DELETED - 1 :]:
+                (self._deleted / f"{old.key}.json").unlink(missing_ok=True)
             path.replace(self._deleted / path.name).touch()
-            self._loaded.pop(key, None)
 
     def restore(self, key: str) -> None:
         with self._lock(key):
             path = self._path(key, self._deleted)
             path.replace(self._folder / path.name)
-
-    def _kept(self) -> list[tuple[str, Session | Refusal, float]]:
-        kept: list[tuple[str, Session | Refusal, float]] = []
-        for path in self._folder.glob("*.json"):
-            with contextlib.suppress(FileNotFoundError):  # deleted just now
-                changed = path.stat().st_mtime
-                try:
-                    kept.append((path.stem, self.read(path.stem), changed))
-                except Refusal as refusal:
-                    kept.append((path.stem, refusal, changed))
-        return sorted(kept, key=lambda game: -game[2])
-
-    def games(self) -> list[tuple[str, Session, float]]:
-        """Each game with its key and the time of its last change, the latest first."""
-        return [(key, game, changed) for key, game, changed in self._kept() if isinstance(game, Session)]
-
-    def damaged(self) -> list[Damage]:
-        return [
-            Damage(key, str(fault), changed)
-            for key, fault, changed in self._kept()
-            if isinstance(fault, Refusal) and fault.kind == "damaged"
-        ]
-
-
-def _stamp(path: Path) -> tuple[int, ...]:
-    status = path.stat()
-    return status.st_ino, status.st_mtime_ns, status.st_size

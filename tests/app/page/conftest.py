@@ -1,14 +1,15 @@
 """One server for all of the page's tests. Every test also fails on any error in the browser's console."""
 
+import secrets
 import shutil
 from pathlib import Path
 
-import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from browsing import LAPTOP, PATIENCE_MS, idle, launch, table
-from tavern import SHORT_RULES, deal, load, running_server
+from silvergold_app.seating import read_replay
+from tavern import SHORT_RULES, client_of, deal, load, running_server
 
 FORMATS = Path(__file__).parents[2] / "formats"
 
@@ -24,7 +25,7 @@ def address(tmp_path_factory):
 
 @pytest.fixture
 def client(address):
-    with httpx.Client(base_url=address, timeout=PATIENCE_MS / 1000, trust_env=False) as client:
+    with client_of(address) as client:
         yield client
 
 
@@ -39,6 +40,12 @@ def complaints():
     complaints = []
     yield complaints
     assert complaints == []
+
+
+def afresh(game):
+    """A position or a replay, as a game that the server has never seen."""
+    replay = read_replay(game).to_dict()
+    return replay | {"details": replay["details"] | {"identity": secrets.token_hex(8)}}
 
 
 @pytest.fixture
@@ -58,13 +65,13 @@ def visit(browser, address, complaints):
         page.set_default_timeout(PATIENCE_MS)
         page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
         page.on("pageerror", lambda error: complaints.append(error.stack))
-        page.on("request", lambda request: address in request.url or complaints.append(request.url))
+        page.on("request", lambda request: address.partition("?")[0] in request.url or complaints.append(request.url))
         if game is None:
             page.goto(address)
             expect(page.locator("form")).to_be_visible()
         else:
-            with httpx.Client(base_url=address, timeout=PATIENCE_MS / 1000, trust_env=False) as client:
-                view = load(client, game) if isinstance(game, dict) else deal(client, *game, **options)
+            with client_of(address) as client:
+                view = load(client, afresh(game)) if isinstance(game, dict) else deal(client, *game, **options)
             page.goto(f"{address}#/game/{view['id']}")
             expect(table(page)).to_be_visible()
         idle(page)

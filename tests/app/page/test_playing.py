@@ -3,7 +3,6 @@
 import re
 from urllib.parse import urlsplit
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -22,6 +21,7 @@ from browsing import (
     take_turn,
     wait_for,
 )
+from silvergold_app.roster import LEVELS
 from tabletop import player, position
 from tavern import FIELD, ok, running_server
 
@@ -61,7 +61,7 @@ def test_a_whole_game_by_mouse_and_its_review(visit, rules, tmp_path):
     while take_turn(page, place_by_mouse):
         pass
     replay = check_result(page, tmp_path)
-    assert (replay.players, replay.details["seed"]) == (("Player 1", "ppo"), "5")
+    assert (replay.players, replay.details["seed"]) == (("Player 1", LEVELS["hard"]), "5")
 
     press(page, page.get_by_role("link", name="Review"))
     expect(page.get_by_role("heading", name="The costliest moves")).to_be_visible()
@@ -91,7 +91,7 @@ def test_a_whole_game_by_touch_in_a_narrow_window(visit, rules, tmp_path):
     button(page, "No more tips").tap()
     while take_turn(page, place_by_touch):
         pass
-    assert check_result(page, tmp_path).players == ("Player 1", "casual")
+    assert check_result(page, tmp_path).players == ("Player 1", "casual-v0")
 
 
 @pytest.mark.slow
@@ -247,17 +247,15 @@ def test_agents_can_be_watched_paused_and_stepped(visit):
     wait_for(page, "over")
 
 
-def test_a_stale_tab_catches_up_instead_of_moving(visit, complaints):
+def test_a_stale_tab_catches_up_instead_of_moving(visit, client, complaints):
     page = visit([None], rules="standard")
-    with httpx.Client(trust_env=False) as other_tab:
-        action = sg.Game(1, seed=7).legal_actions()[0]
-        ok(other_tab.post(page.url.replace("#/game", "api/games") + "/move", json={"revision": 0, "action": action}))
+    action = sg.Game(1, seed=7).legal_actions()[0]
+    ok(client.post(page.url.replace("#/game", "api/games") + "/move", json={"revision": 0, "action": action}))
     place_by_keyboard(page)
     expect(page.locator(".board .piece")).to_have_count(1)
     assert "409" in complaints.pop()
 
 
-@pytest.mark.slow
 def test_the_page_carries_on_when_the_server_comes_back(visit, complaints, tmp_path):
     with running_server(tmp_path / "games", "--port", 0) as address:
         page = visit([None], address=address)
@@ -268,7 +266,7 @@ def test_the_page_carries_on_when_the_server_comes_back(visit, complaints, tmp_p
         page.clock.resume()
         expect(page.locator(".board .piece")).to_have_count(2)
         expect(page.get_by_role("alert")).to_be_hidden()
-        page.goto(address)
+        page.goto(address.partition("?")[0])
         page.get_by_role("link", name="Move 3").click()
         expect(page.locator(".board .piece")).to_have_count(2)
         page.close()

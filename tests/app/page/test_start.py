@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from browsing import button, idle, let_pass, middle, press, table
-from tavern import FIELD, running_server
+from silvergold_app.web.server import GAMES_A_PAGE
+from tavern import FIELD, deal, running_server
 
 pytestmark = pytest.mark.browser
 
@@ -78,6 +79,27 @@ def test_a_wrong_file_is_called_no_saved_game_and_a_faulty_one_says_why(visit, c
         expect(page.get_by_role("alert")).to_contain_text(words)
         idle(page)
         assert "400" in complaints.pop()
+
+
+def test_older_games_come_a_page_at_a_time(visit, client):
+    for _ in range(GAMES_A_PAGE + 1):
+        deal(client, None)
+    page = visit()
+    expect(page.locator(".kept li")).to_have_count(GAMES_A_PAGE)
+    press(page, page.get_by_role("button", name="Show older games"))
+    links = page.locator(".kept li a").evaluate_all("(links) => links.map((link) => link.hash)")
+    assert len(set(links)) == len(links) > GAMES_A_PAGE
+
+
+def test_the_page_needs_the_token_once_and_takes_it_out_of_the_address(visit, address, complaints):
+    page = visit()
+    assert "token" not in page.url and page.context.cookies() == []
+    page.reload()
+    expect(page.locator("form")).to_be_visible()
+    page.evaluate("localStorage.clear()")
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("open the whole address")
+    assert "403" in complaints.pop()
 
 
 def test_a_failed_save_says_so(visit, client, complaints):

@@ -97,7 +97,7 @@ def test_a_watcher_sees_what_their_own_run_thinks_and_a_review_that_is_not_about
     press(page, page.get_by_role("link", name="Review"))
     press(page, "See what a model thinks")
     expect(page.locator(".thoughts")).to_contain_text("its network's probabilities")
-    page.get_by_label("Whose thoughts").select_option("greedy")
+    page.get_by_label("Whose thoughts").select_option(label="Easy")
     expect(page.locator(".thoughts")).to_contain_text("where Easy played")
     assert texts(page, ".thoughts .likelihood") == ["100%", "100%"]
     assert not re.search(r"\b(you|your|my|again from)\b", page.locator("main").inner_text(), re.IGNORECASE)

@@ -2,13 +2,15 @@
 
 import errno
 import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import silvergold_env as sg
 from silvergold_app.web import guards, store
-from tavern import Ponderer, deal, first_action, ok, play_out, saved, send, server
+from silvergold_app.web.server import GAMES_A_PAGE, api
+from tavern import TOKEN, Ponderer, deal, first_action, kept, ok, play_out, saved, send, server
 
 
 @pytest.fixture
@@ -30,7 +32,7 @@ def client(tmp_path):
 def test_a_foreign_host_or_origin_is_refused(client, headers):
     assert client.get("/", headers=headers).status_code == 403
     assert client.post("/api/games", json={"seats": [{}]}, headers=headers).status_code == 403
-    assert ok(client.get("/api/games")) == []
+    assert kept(client) == []
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1:8052", "localhost:9000"])
@@ -65,7 +67,7 @@ def test_medium_stands_in_for_an_agent_that_a_file_names(client, trap):
     view = ok(client.post("/api/games/file", json=sg.Replay(sg.Game(seed=1), [], [trap, "greedy"]).to_dict()))
     assert [seat["standIn"] for seat in view["seats"]] == [True, False]
     assert ok(send(client, view, "advance"))["moves"] == 1
-    assert saved(client, view).players == (trap, "greedy")
+    assert saved(client, view).players == (trap, "greedy-v0")
     assert ok(send(client, view, "rematch"))["seats"][0]["level"] == "medium"
 
 
@@ -104,14 +106,15 @@ def test_a_bad_file_is_refused_with_its_cause(client):
     replay = sg.Replay(sg.Game(seed=1), [], ["a", "b"]).to_dict()
     for sent, cause in (
         ({"content": b'{"format": 1, "sta'}, "cut off"),
-        ({"content": b"\x89PNG\r\n"}, "not UTF-8"),
+        ({"content": b"\x89PNG\r\n"}, "a game is a JSON file"),
+        ({"content": '{"players": ["Zoë"]}'.encode("latin-1")}, "save the file as UTF-8"),
         ({"json": replay | {"actions": [sg.STRIKE]}}, "move 1"),
         ({"json": replay | {"format": 99}}, "newer release"),
         ({"json": replay | {"details": {"people": [2]}}}, "a person's seat"),
         ({"json": replay | {"details": {"undone": [sg.STRIKE]}}}, "undone: move 1"),
     ):
         assert cause in client.post("/api/games/file", **sent).json()["message"]
-    assert ok(client.get("/api/games")) == []
+    assert kept(client) == []
 
 
 def test_a_body_has_a_limit_also_when_it_does_not_declare_its_length(client):
@@ -120,15 +123,31 @@ def test_a_body_has_a_limit_also_when_it_does_not_declare_its_length(client):
     assert client.post("/api/games", content=iter([body[:100], body[100:]])).status_code == 413
 
 
-def test_at_the_limit_a_finished_game_makes_room_and_an_open_one_never(client, monkeypatch):
-    monkeypatch.setattr(store, "MOST_GAMES", 2)
-    kept, _ = deal(client), play_out(client, deal(client, "greedy"))
-    newest = deal(client)
-    assert client.post("/api/games", json={"seats": [{}]}).json()["kind"] == "too_many"
-    assert {game["id"] for game in ok(client.get("/api/games"))} == {kept["id"], newest["id"]}
-    ok(client.delete(f"/api/games/{kept['id']}"))
-    assert client.get(f"/api/games/{kept['id']}").status_code == 404
-    deal(client)
+@pytest.mark.parametrize("given", ["", "Bearer ", f"Bearer {TOKEN[:-1]}", "Bearer é".encode()])
+def test_no_route_answers_without_the_token(client, given):
+    view = deal(client)
+    for route in api.routes:
+        address = route.path.format(key=view["id"], index=0)
+        refused = client.request(*route.methods, address, json={"revision": 0}, headers={"Authorization": given})
+        assert (refused.status_code, refused.json()["kind"]) == (403, "token"), address
+    assert [game["id"] for game in kept(client)] == [view["id"]]
+
+
+def test_every_game_is_kept_and_a_page_of_the_list_opens_only_its_own(client, tmp_path, monkeypatch):
+    first = tmp_path / "games" / f"{play_out(client, deal(client))['id']}.json"
+    for number in range(130):
+        shutil.copy2(first, first.with_stem(f"{number:016x}"))
+    newest, opened, load = deal(client), [], sg.Replay.load
+    monkeypatch.setattr(sg.Replay, "load", lambda path: opened.append(path) or load(path))
+    client = server(tmp_path / "games")
+    pages = [ok(client.get("/api/games"))]
+    assert (pages[0]["games"][0]["id"], pages[0]["older"]) == (newest["id"], 132 - GAMES_A_PAGE)
+    assert len(ok(client.get("/api/record"))) == 1 and len(opened) == GAMES_A_PAGE
+    ok(client.delete(f"/api/games/{newest['id']}"))
+    while pages[-1]["next"]:
+        pages.append(ok(client.get("/api/games", params={"before": pages[-1]["next"]})))
+    listed = [game["id"] for page in pages for game in page["games"]]
+    assert len(listed) == len(set(listed)) == 132
 
 
 def test_a_request_sent_many_times_at_once_makes_one_move(client):
@@ -192,14 +211,14 @@ def test_a_damaged_game_is_listed_and_a_foreign_file_is_left_alone(client, tmp_p
     strays = [tmp_path / "games" / name for name in ("0123456789abcdef.json", "notes.json")]
     for stray in strays:
         stray.write_text("{")
-    assert [game["id"] for game in ok(client.get("/api/games"))] == [view["id"]]
-    [damage] = ok(client.get("/api/damaged"))
-    assert damage["id"] == "0123456789abcdef" and "cut off" in damage["cause"]
+    games = {game["id"]: game for game in kept(client)}
+    assert games.keys() == {view["id"], "0123456789abcdef"} and "cut off" in games["0123456789abcdef"]["cause"]
+    assert ok(client.get("/api/record")) == []
     assert client.get("/api/games/0123456789abcdef").json()["kind"] == "damaged"
     assert client.delete("/api/games/notes").status_code == 404
     assert all(stray.exists() for stray in strays)
     ok(client.delete("/api/games/0123456789abcdef"))
-    assert ok(client.get("/api/damaged")) == []
+    assert len(kept(client)) == 1
 
 
 @pytest.mark.parametrize("content", [b"", b"\x89PNG\r\n", b"[1]", b"{}", b"land: 60", b'{"format": 1, "players": 2}'])
@@ -213,6 +232,6 @@ def test_the_latest_deleted_games_can_be_restored(client, monkeypatch):
     views = [deal(client) for _ in range(3)]
     for view in views:
         ok(client.delete(f"/api/games/{view['id']}"))
-    assert ok(client.get("/api/games")) == []
+    assert kept(client) == []
     assert [client.post(f"/api/games/{view['id']}/restore").status_code for view in views] == [404, 200, 200]
     assert ok(client.get(f"/api/games/{views[2]['id']}")) == views[2]

@@ -3,6 +3,7 @@
 import copy
 import itertools
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -54,8 +55,8 @@ def test_every_view_of_a_whole_game_agrees_with_the_engine(client, rules, agents
 def test_the_levels_are_offered_and_medium_sits_at_the_first_table(client):
     options = ok(client.get("/api/options"))
     assert {agent["level"]: agent["name"] for agent in options["agents"]} == LEVELS
-    assert list(LEVELS.values()) == ["greedy", "casual", "ppo", "master"]
-    assert options["seats"] == [{"agent": None}, {"agent": "casual"}]
+    assert all(re.fullmatch(r"\w+-v\d+", name) for name in LEVELS.values()), "records hold these names"
+    assert options["seats"] == [{"agent": None}, {"agent": "casual-v0"}]
 
 
 @pytest.mark.parametrize("agent", LEVELS.values())
@@ -241,7 +242,7 @@ def test_a_restarted_server_loses_no_game(tmp_path):
     view = deal(client)
     view = ok(send(client, ok(send(client, view, "move", action=first_action(view))), "advance"))
     restarted = server(tmp_path)
-    assert [game["id"] for game in ok(restarted.get("/api/games"))] == [view["id"]]
+    assert [game["id"] for game in ok(restarted.get("/api/games"))["games"]] == [view["id"]]
     assert ok(restarted.get(f"/api/games/{view['id']}")) == view
 
 
@@ -262,19 +263,27 @@ def test_the_sample_files_load_and_play_to_the_end(client, name):
 
 def test_the_sample_of_a_played_game_keeps_its_people_and_its_marks(client):
     view = ok(client.post("/api/games/file", content=(FORMATS / "played-1.json").read_bytes()))
-    assert [(seat["name"], seat["person"]) for seat in view["seats"]] == [("", True), ("greedy", False)]
+    assert [(seat["name"], seat["person"]) for seat in view["seats"]] == [("", True), ("greedy-v0", False)]
     assert (view["assisted"], view["hints"], view["moves"]) == (True, 1, 2)
 
 
-def test_games_kept_by_release_0_1_open_whole_and_play_on(tmp_path):
-    shutil.copytree(FORMATS / "kept-games-1", tmp_path / "games")
+@pytest.mark.parametrize("sample", ["kept-games-1", "kept-games-2", "kept-games-3"])
+def test_games_kept_by_each_release_open_whole_and_play_on(tmp_path, sample):
+    shutil.copytree(FORMATS / sample, tmp_path / "games")
     client = server(tmp_path / "games")
-    for path in (FORMATS / "kept-games-1").iterdir():
+    for path in (FORMATS / sample).glob("*.json"):
         view, stored = ok(client.get(f"/api/games/{path.stem}")), sg.Replay.load(path)
         again = saved(client, view)
         assert (again.start.to_dict(), again.actions) == (stored.start.to_dict(), stored.actions)
-        assert again.details.items() >= stored.details.items()
+        assert again.details.items() >= {key: value for key, value in stored.details.items() if key != "result"}.items()
+        assert not any(seat["standIn"] for seat in view["seats"])
         assert play_out(client, view)["winners"]
+
+
+@pytest.mark.parametrize(("more", "meant"), [({}, "ppo-v0"), ({"identity": "a"}, "ppo-v1")])
+def test_a_stored_name_with_no_version_means_the_agent_of_its_release(client, more, meant):
+    view = load(client, sg.Replay(sg.Game(seed=1), [], ["ppo", "Ann"], {"people": [1], "revision": 0} | more).to_dict())
+    assert (view["seats"][0]["name"], view["seats"][0]["standIn"]) == (meant, False)
 
 
 @pytest.mark.parametrize(("typed", "meant"), [("false", False), ("True", True), (False, False), (None, False)])

@@ -1,9 +1,14 @@
 import { Refusal, alertText, clearAlert, report, showAlert } from "./alert.js";
 import { t } from "./language.js";
+import { remember, remembered } from "./storage.js";
 
 const RETRY_MS = 1000;
 const PATIENCE_MS = 4000;
 const STOPPING = 503;
+
+// The token leaves the address once it is stored, so that no shared screen or copied link gives it away.
+const token = new URLSearchParams(location.search).get("token");
+if (token && remember("token", token)) history.replaceState(null, "", location.pathname + location.hash);
 
 // Explains a long wait, which on a first run is the engine being compiled.
 async function patiently(answer) {
@@ -17,7 +22,8 @@ async function patiently(answer) {
 // Waits for a stopped server to come back. A repeated move is harmless, since it names the revision it was made at.
 async function send(path, options) {
   for (let waited = false; ; waited = true) {
-    const response = await patiently(fetch(`api/${path}`, options).catch(() => null));
+    const headers = { Authorization: `Bearer ${encodeURIComponent(remembered("token", ""))}` };
+    const response = await patiently(fetch(`api/${path}`, { headers, ...options }).catch(() => null));
     if (response && response.status !== STOPPING) {
       if (waited) clearAlert();
       const data = await response.json().catch(() => ({ kind: "invalid", message: response.statusText }));

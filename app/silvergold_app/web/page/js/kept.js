@@ -1,21 +1,30 @@
 // The start screen's list of kept games, and the record against the agents.
 
 import { details, report } from "./alert.js";
-import { post, remove } from "./api.js";
+import { get, post, remove } from "./api.js";
 import { fill, html } from "./dom.js";
 import { button, icon, iconButton } from "./icons.js";
-import { agentName, date, list, number, t } from "./language.js";
+import { agentName, date, isolated, list, number, t } from "./language.js";
 import { isAssisted, scoreLine } from "./panels.js";
 import { justChanged } from "./presses.js";
 
 const ENDINGS = ["won", "tied", "lost", "assisted"];
+const DIGEST_SHOWN = 6;
+
+function opponentWords(opponents) {
+  const names = opponents.map((agent) =>
+    agent.digest ? isolated(`${agent.name} (${agent.digest.slice(0, DIGEST_SHOWN)})`) : agentName(agent),
+  );
+  const counted = (name, count) => (count > 1 ? t("record.several", { name, count }) : name);
+  return list([...new Set(names)].map((name) => counted(name, names.filter((other) => other === name).length)));
+}
 
 export function recordTable(record) {
   const row = (counts) =>
     html(
       "tr",
       {},
-      html("th", { scope: "row" }, list(counts.opponents.map(agentName))),
+      html("th", { scope: "row" }, opponentWords(counts.opponents)),
       ENDINGS.map((ending) => html("td", {}, number(counts[ending]))),
     );
   const headings = ["against", ...ENDINGS].map((name) => html("th", { scope: "col" }, t(`record.${name}`)));
@@ -83,7 +92,19 @@ function row(game) {
   return fill(item, entry, undo, bin);
 }
 
-export function keptGames(games) {
-  const latestFirst = games.toSorted((one, other) => other.changed - one.changed);
-  return games.length > 0 && [html("h2", {}, t("start.kept")), html("ul", {}, latestFirst.map(row))];
+// The list grows by a page at a time, so that it is as quick with thousands of games.
+export function keptGames(first) {
+  const [rows, more] = [html("ul"), html("div", { class: "older" })];
+  const append = ({ games, older, next }) => {
+    const items = games.map((game) => justChanged(row(game)));
+    rows.append(...items);
+    const onclick = async ({ currentTarget }) => {
+      currentTarget.disabled = true;
+      await get("games", { before: next }).then((page) => append(page)?.querySelector("a, button").focus(), report);
+      currentTarget.disabled = false;
+    };
+    fill(more, next && button(null, t("start.older", { count: older }), { onclick }));
+    return items[0];
+  };
+  return append(first) && [html("h2", {}, t("start.kept")), rows, more];
 }

@@ -27,7 +27,7 @@ const COVER = {
 // What the form holds outlives the screen, so that a game in between keeps it too.
 let draft;
 
-export async function startScreen(left) {
+export async function startScreen() {
   const options = await get("options");
   // A server that was started with other options, or has lost a run, begins a fresh form.
   const { seats, chosenRules, agents } = options;
@@ -36,12 +36,14 @@ export async function startScreen(left) {
   if (draft.seats.some(({ agent }) => agent && !agents.some(({ name }) => name === agent))) {
     Object.assign(draft, { seats, first: null });
   }
-  const [form, kept] = [new Form(options), html("section", { class: "kept" })];
+  const [form, results, games] = [new Form(options), html("div"), html("div")];
+  const kept = html("section", { class: "kept" }, results, games);
   const listGames = async () => {
-    const [games, damaged, record] = [await get("games"), await get("damaged"), await get("record")];
-    if (left.aborted) return;
+    fill(games, keptGames(await get("games")));
+    const record = await get("record");
     form.showRecord(record);
-    justChanged(fill(kept, recordTable(record), keptGames([...games, ...damaged])));
+    fill(results, recordTable(record));
+    justChanged(kept);
   };
   listGames().catch(report);
   const cover = html(
@@ -199,10 +201,12 @@ class Form {
     if (focus) this.element.querySelector(focus).focus();
   }
 
+  // A run has a row for each of its versions, and its line here sums them.
   showRecord(record) {
-    for (const { opponents, won, tied, lost } of record) {
-      const [line, played] = [opponents.length === 1 && this.records.get(opponents[0].name), won + tied + lost];
-      if (line && played) fill(line, t("start.record", { won, played }));
+    for (const [name, line] of this.records) {
+      const rows = record.filter(({ opponents }) => opponents.length === 1 && opponents[0].name === name);
+      const [won, tied, lost] = ["won", "tied", "lost"].map((key) => rows.reduce((sum, row) => sum + row[key], 0));
+      fill(line, won + tied + lost > 0 && t("start.record", { won, played: won + tied + lost }));
     }
   }
 }

@@ -1,6 +1,9 @@
-// What the browser keeps. One that forbids storage, or has no room, simply forgets.
+// What the browser keeps. One that forbids storage, or has no room, remembers only until the page is left.
+
+const unstored = new Map();
 
 export function remembered(key, fallback, storage = "localStorage") {
+  if (unstored.has(key)) return unstored.get(key);
   try {
     return JSON.parse(window[storage].getItem(key)) ?? fallback;
   } catch {
@@ -8,12 +11,15 @@ export function remembered(key, fallback, storage = "localStorage") {
   }
 }
 
+// Says whether it will outlast the page.
 export function remember(key, value, storage = "localStorage") {
   try {
     window[storage].setItem(key, JSON.stringify(value));
+    unstored.delete(key);
   } catch {
-    // See above.
+    unstored.set(key, value);
   }
+  return !unstored.has(key);
 }
 
 const bookmarks = new Map();
