@@ -10,10 +10,10 @@ import numpy as np
 from silvergold_agents.interface import Advice
 from silvergold_agents.solver import TooManyStatesError, action_values
 from silvergold_app.move_report import must_strike
+from silvergold_app.roster import advise
 from silvergold_app.session import Session
 from silvergold_env import Game
 
-HINTS = 3
 COSTLIEST = 3
 # The analyst samples the unseen cards, so a smaller difference than these says little.
 _NOTABLE_CHANCE, _NOTABLE_POINTS = 0.02, 1.5
@@ -33,26 +33,25 @@ class Verdict(NamedTuple):
 
 def hint(session: Session) -> list[Advice]:
     session.check_persons_turn()
-    game = session.game
-    advice = session.roster.analyst(game).analyse(game.observe(game.to_move), game.action_mask(), top=HINTS)
+    advice = advise(session.roster.analyst(session.game), session.game)
     session.hints += 1
     return advice
 
 
 def reviewed_turns(session: Session) -> dict[int, list[int]]:
-    """The moves of each person, or of each agent where no person played, without the strikes that they ended on."""
-    reviewed = {seat: session.turns_of(seat) for seat in session.people or range(len(session.seats))}
-    for turns in reviewed.values():
-        while len(turns) > 1 and must_strike(session.positions[turns[-1]]):
-            turns.pop()
-    return reviewed
+    """The moves of each person, or of each agent where no person played, without their forced strikes."""
+    turns = {seat: session.turns_of(seat) for seat in session.people or range(len(session.seats))}
+    return {
+        seat: [index for index in moves if not must_strike(session.positions[index])] or moves[:1]
+        for seat, moves in turns.items()
+    }
 
 
 def judge(session: Session, index: int) -> Verdict:
     game, action = session.positions[index], session.actions[index]
     if (values := _solved_moves(tuple(session.positions)).get(index)) is not None:
         return _judge_exactly(session, index, values)
-    advice = session.roster.analyst(game).analyse(game.observe(game.to_move), game.action_mask(), top=HINTS)
+    advice = advise(session.roster.analyst(game), game)
     played = next((move for move in advice if move.action == action), None) or _analyse_one(session, game, action)
     best = advice[0]
     chance, points = best.chance - played.chance if game.players > 1 else 0.0, best.score - played.score
@@ -61,9 +60,7 @@ def judge(session: Session, index: int) -> Verdict:
 
 
 def _analyse_one(session: Session, game: Game, action: int) -> Advice:
-    only = np.zeros_like(game.action_mask())
-    only[action] = 1
-    return session.roster.analyst(game).analyse(game.observe(game.to_move), only, top=1)[0]
+    return advise(session.roster.analyst(game), game, only=action)[0]
 
 
 @functools.lru_cache(maxsize=4)

@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from silvergold_agents.interface import Agent, Analyst
-from silvergold_app.roster import Roster, ask, blaming
+from silvergold_app.roster import BEST_MOVES, Roster, advise, ask, blaming
 from silvergold_env import ACTIONS, Game, decode_action
 from silvergold_env.engine.bits import CELLS
 from silvergold_env.engine.state import DRAWN_SLOT
 from silvergold_env.game.words import card_of
 
-BEST_MOVES = 3
 _SEARCHES, _QUESTIONS = 6, 48
 
 
@@ -27,28 +26,32 @@ class Candidate(NamedTuple):
 
 class Insight(NamedTuple):
     cells: list[float]  # the probability that the agent's move covers each
-    moves: list[Candidate]  # the best first
+    moves: list[Candidate]  # the likeliest first, and among equals the one that it prefers
     samples: int | None  # how often the agent was asked, unless it has probabilities of its own
 
 
-def look_inside(roster: Roster, name: str, game: Game) -> Insight:
-    agent = roster.build(name, game, 0)
+def look_inside(roster: Roster, name: str, game: Game, seed: int = 0) -> Insight:
+    agent = roster.build(name, game, seed)
     with blaming(name):
         probabilities, samples = _probabilities(roster, name, agent, game)
-        observation, mask = game.observe(game.to_move), game.action_mask()
-        advice = agent.analyse(observation, mask, top=BEST_MOVES) if isinstance(agent, Analyst) else []
-    cells = np.zeros(CELLS)
-    alike: dict[tuple, float] = collections.defaultdict(float)
-    actions: dict[tuple, int] = {}
-    for action in np.flatnonzero(probabilities * mask).tolist():
-        cells[game.cells(action)] += probabilities[action]
-        alike[effect := _effect(game, action)] += float(probabilities[action])
-        actions.setdefault(effect, action)
-    moves = [
-        Candidate(int(action), alike[_effect(game, action)], float(chance), float(score))
-        for action, chance, score in advice
-    ] or [Candidate(actions[effect], alike[effect]) for effect in sorted(actions, key=lambda each: -alike[each])]
-    return Insight(cells.tolist(), moves[:BEST_MOVES], samples)
+        cells = np.zeros(CELLS)
+        alike: dict[tuple, float] = collections.defaultdict(float)
+        actions: dict[tuple, int] = {}
+        for action in np.flatnonzero(probabilities * game.action_mask()).tolist():
+            cells[game.cells(action)] += probabilities[action]
+            alike[effect := _effect(game, action)] += float(probabilities[action])
+            actions.setdefault(effect, action)
+        advice = (
+            {_effect(game, each.action): each for each in advise(agent, game)} if isinstance(agent, Analyst) else {}
+        )
+        moves = []
+        for effect in sorted(advice | actions, key=lambda each: -alike[each])[:BEST_MOVES]:
+            if isinstance(agent, Analyst):
+                action, chance, score = advice.get(effect) or advise(agent, game, only=actions[effect])[0]
+                moves.append(Candidate(int(action), alike[effect], float(chance), float(score)))
+            else:
+                moves.append(Candidate(actions[effect], alike[effect]))
+    return Insight(cells.tolist(), moves, samples)
 
 
 def _probabilities(roster: Roster, name: str, agent: Agent, game: Game) -> tuple[np.ndarray, int | None]:
@@ -56,7 +59,8 @@ def _probabilities(roster: Roster, name: str, agent: Agent, game: Game) -> tuple
     if policy := getattr(agent, "action_probabilities", None):
         return policy(game.observe(game.to_move)[None], game.action_mask()[None])[0], None
     if isinstance(agent, Analyst):  # a search gives one answer for each seed, and takes a while
-        answers = np.concatenate([ask(roster.build(name, game, seed), game) for seed in range(_SEARCHES)])
+        others = (roster.build(name, game, seed) for seed in range(1, _SEARCHES))
+        answers = np.concatenate([ask(each, game) for each in (agent, *others)])
     else:
         answers = ask(agent, game, _QUESTIONS)
     return np.bincount(answers, minlength=ACTIONS) / len(answers), len(answers)

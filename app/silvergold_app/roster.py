@@ -9,7 +9,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from silvergold_agents.interface import Agent, Analyst
+from silvergold_agents.interface import Advice, Agent, Analyst
 from silvergold_agents.model_file import MODEL_NAME
 from silvergold_agents.references import users_code, users_traceback
 from silvergold_agents.registry import SHIPPED, ResolvedAgent, resolve
@@ -21,6 +21,7 @@ from silvergold_env.io import fields
 LEVELS = {"easy": "greedy-v0", "medium": "casual-v0", "hard": "ppo-v1", "master": "master-v1"}
 FIRST_OPPONENT = LEVELS["medium"]
 ANALYST = LEVELS["master"]
+BEST_MOVES = 3
 _NAMES = {name.partition("-")[0]: name for name in SHIPPED} | LEVELS
 _LAST_CELLS = {"island": ["aaa~~~~~", *["~" * 8] * 7], "goals": [{"name": "star", "number": 3}]}
 _ENDGAME = {
@@ -60,6 +61,14 @@ def ask(agent: Agent, game: Game, times: int = 1) -> np.ndarray:
     """An agent's move in a game, so many times over."""
     observation, mask = game.observe(game.to_move), game.action_mask()
     return agent.act(observation[None].repeat(times, axis=0), mask[None].repeat(times, axis=0))
+
+
+def advise(analyst: Analyst, game: Game, only: int | None = None) -> list[Advice]:
+    """An analyst's best moves in a game, or its word on one move."""
+    mask = game.action_mask()
+    if only is not None:
+        mask = mask * (np.arange(len(mask)) == only)
+    return analyst.analyse(game.observe(game.to_move), mask, top=BEST_MOVES)
 
 
 @contextlib.contextmanager
@@ -144,5 +153,5 @@ class Roster:
         game.play(game.legal_actions()[0])
         for name in dict.fromkeys([FIRST_OPPONENT, *LEVELS.values()]):
             ask(self.build(name, game, 0), game)
-        self.analyst(game).analyse(game.observe(game.to_move), game.action_mask())
+        advise(self.analyst(game), game)
         ask(self.build(ANALYST, endgame := Game.from_dict(_ENDGAME), 0), endgame)

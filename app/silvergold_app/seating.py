@@ -1,17 +1,15 @@
 """Who sits where, at a new table or in a file."""
 
-import codecs
 import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from silvergold_app.refusal import Refusal, refused_as
-from silvergold_app.roster import FIRST_OPPONENT, level_of, stored_agent
+from silvergold_app.roster import FIRST_OPPONENT, level_of
 from silvergold_env import Game, Replay
 from silvergold_env.io import fields, files
 
 _REPLAY_KEYS, _POSITION_KEYS = ("start", "actions"), ("deck", "drawn", "to_move")
-_BLANK_BYTES = b" \t\r\n\0" + codecs.BOM_UTF8 + codecs.BOM_UTF16
 
 
 class Occupant(NamedTuple):
@@ -34,11 +32,8 @@ def seats_for(players: int, others: Sequence[Occupant]) -> list[Occupant]:
 def seats_of(replay: Replay) -> list[Occupant]:
     """Who played. A replay that lists no people, such as the arena's, was played by agents."""
     people = listed_seats(replay, "people", "a person's seat")
-    before_v1 = "revision" in replay.details and "identity" not in replay.details
     return [
-        Occupant("" if name == Occupant().title(seat) else name)
-        if seat in people
-        else Occupant(stored_agent(name, before_v1), person=False)
+        Occupant("" if seat in people and name == Occupant().title(seat) else name, seat in people)
         for seat, name in enumerate(replay.players)
     ]
 
@@ -76,8 +71,7 @@ def parse_replay(content: bytes, others: Sequence[Occupant] = ()) -> Replay:
     try:
         data = files.parse_json(content)
     except ValueError as error:
-        cause = error if content.lstrip(_BLANK_BYTES).startswith(b"{") else "a game is a JSON file, and begins with {"
-        raise Refusal("not_a_game", f"it is not a saved game: {cause}") from None
+        raise Refusal("not_a_game", f"it is not a saved game: {error}") from None
     return read_replay(data, others)
 
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 from silvergold_agents.interface import Agent, Analyst
 from silvergold_app.move_report import MoveReport, must_strike, report_move
 from silvergold_app.refusal import refused_as
-from silvergold_app.roster import FIRST_OPPONENT, Roster, ask, blaming
+from silvergold_app.roster import FIRST_OPPONENT, Roster, ask, blaming, stored_agent
 from silvergold_app.seating import Occupant, listed_seats, seats_of
 from silvergold_env import STRIKE, Game, Replay, Rules
 from silvergold_env.game.seeds import agent_seed, derive_seed, read_seed
@@ -37,7 +37,8 @@ class Session:
         self.revision = 0  # grows with every move and undo, so that an out-of-date request can be told
         self.identity = secrets.token_hex(8)  # shared by every copy of the game, so that it is counted once
         self.stood_in: frozenset[int] = frozenset()  # the seats in which Medium has moved for a missing agent
-        self._agents: dict[int, tuple[Agent, int]] = {}  # each with the number of turns that it has been asked about
+        # By seat and name, each with the number of turns that it has been asked about.
+        self._agents: dict[tuple[int, str], tuple[Agent, int]] = {}
         self._reports: tuple[MoveReport, ...] = ()
 
     @classmethod
@@ -57,7 +58,9 @@ class Session:
         session = cls(roster, game, seats, seed)
         # An agent that is not on offer, or cannot play this game, is refused now and not at its first move.
         session._agents = {
-            number: (session._build(seat.name, number), 0) for number, seat in enumerate(seats) if not seat.person
+            (number, seat.name): (session._build(seat.name, number), 0)
+            for number, seat in enumerate(seats)
+            if not seat.person
         }
         return session
 
@@ -74,7 +77,11 @@ class Session:
             if undone := tuple(fields.sequence(details.get("undone", []), "undone")):
                 with fields.within("undone"):
                     undone = tuple(dataclasses.replace(replay, actions=[*replay.actions, *undone]).actions)
-        session = cls(roster, replay.start, seats_of(replay), seed)
+        before_v1 = "revision" in details and "identity" not in details  # as the first page wrote its games
+        seats = [
+            seat if seat.person else Occupant(stored_agent(seat.name, before_v1), False) for seat in seats_of(replay)
+        ]
+        session = cls(roster, replay.start, seats, seed)
         session.positions, session.actions = list(replay.positions()), list(replay.actions)
         session.undone = undone[len(replay.actions) :]
         session.assisted, session.hints, session.revision = assisted, hints, revision
@@ -114,7 +121,9 @@ class Session:
         return not self.game.is_over and self.seats[self.game.to_move].person
 
     def needs_stand_in(self, seat: int) -> bool:
-        """Whether a saved game's agent is not on offer here, so that Medium plays for it."""
+        """Whether Medium plays for an agent that is not on offer here, or no longer. In a finished game: played."""
+        if self.game.is_over:
+            return seat in self.stood_in
         return not self.seats[seat].person and not self.roster.offers(self.seats[seat].name)
 
     def check_persons_turn(self) -> None:
@@ -144,7 +153,7 @@ class Session:
         if game.is_over or self.awaits_person:
             raise ValueError("it is no agent's turn")
         name, earlier = self.agent_in(seat), [self.positions[index] for index in self.turns_of(seat)]
-        agent, asked = self._agents.pop(seat, (None, 0))
+        agent, asked = self._agents.pop((seat, name), (None, 0))
         if agent is None or asked != len(earlier):
             agent, asked = self._build(name, seat), 0
         with blaming(name):
@@ -153,15 +162,18 @@ class Session:
             for position in [] if isinstance(agent, Analyst) else earlier[asked:]:
                 ask(agent, position)
             self._make(ask(agent, game)[0])
-        self._agents[seat] = agent, len(earlier) + 1
+        self._agents[seat, name] = agent, len(earlier) + 1
         if name != self.seats[seat].name:
             self.stood_in |= {seat}
 
     def agent_in(self, seat: int) -> str:
-        return FIRST_OPPONENT if self.needs_stand_in(seat) else self.seats[seat].name
+        return name if self.roster.offers(name := self.seats[seat].name) else FIRST_OPPONENT
+
+    def seed_of(self, seat: int) -> int:
+        return agent_seed(derive_seed(self.seed or 0, "seat", seat))
 
     def _build(self, name: str, seat: int) -> Agent:
-        return self.roster.build(name, self.game, agent_seed(derive_seed(self.seed or 0, "seat", seat)))
+        return self.roster.build(name, self.game, self.seed_of(seat))
 
     def _make(self, action: int) -> None:
         after = self.game.clone()
@@ -174,6 +186,10 @@ class Session:
     def turns_of(self, seat: int) -> list[int]:
         """The indexes of the moves that a seat has made."""
         return [index for index, position in enumerate(self.positions[:-1]) if position.to_move == seat]
+
+    def turn_number(self, index: int) -> int:
+        """Which of its mover's turns a move was, counting from 1."""
+        return self.turns_of(self.positions[index].to_move).index(index) + 1
 
     @property
     def reports(self) -> tuple[MoveReport, ...]:
@@ -231,7 +247,7 @@ class Session:
         other = Session(self.roster, self.positions[0], self.seats, self.seed)
         for number in {seat, *self.people}:
             other.seats[number] = Occupant(agent, person=False)
-            other._agents[number] = other._build(agent, number), 0
+            other._agents[number, agent] = other._build(agent, number), 0
         while not other.game.is_over:
             other.advance()
         return other

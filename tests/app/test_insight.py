@@ -42,6 +42,16 @@ def test_any_other_agent_is_asked_again_and_again(agent, analyses):
     assert seen.moves[0].chance == (pytest.approx(1, abs=0.05) if analyses else None)
 
 
+def test_masters_moves_are_listed_likeliest_first_and_shade_what_it_then_plays(tmp_path):
+    client = server(tmp_path)
+    view = deal(client, "master", "master")
+    seen = ok(client.get(f"/api/games/{view['id']}/insight/0"))
+    likely = [move["probability"] for move in seen["moves"]]
+    assert likely == sorted(likely, reverse=True) and likely[0] >= 1 / seen["samples"]
+    assert all(move["chance"] is not None for move in seen["moves"])
+    assert all(seen["cells"][cell] > 0 for cell in ok(send(client, view, "advance"))["log"][0]["cells"])
+
+
 def test_equal_cards_in_two_hand_slots_are_one_move():
     game = typed_game(player("aa", hand=["I2", "I2"]), player("aa"), drawn="X5", hand_rule="choose")
     assert [move.probability for move in look_inside(Roster(["random"]), "random", game).moves] == [pytest.approx(1)]

@@ -74,9 +74,6 @@ class Dialogue:
     def run(self) -> None:
         """Play until `quit`, Ctrl+C or the end of the input."""
         self._say(f"Silver & Gold. {narration.GOALS[self._session.game.rules.goal_rule]}", "bold")
-        for seat, name in enumerate(self._names):
-            if self._session.needs_stand_in(seat) and not self._session.game.is_over:
-                self._say(f"{name} was not named with --opponent, so Medium plays that seat.")
         try:
             while True:
                 if self._shown != self._session.revision:
@@ -136,6 +133,10 @@ class Dialogue:
         return narration.move_in_words(self._session.positions[index], self._session.actions[index], self._names)
 
     def _tell_moves(self) -> None:
+        for seat, name in enumerate(display_names(self._session.seats)):
+            if self._session.needs_stand_in(seat) and self._names[seat] == name:
+                self._names[seat] = f"Medium for {name}"
+                self._say(f"{name} is not on offer, so Medium has that seat. Name it with --opponent.")
         for index in range(self._told, len(self._session.actions)):
             self._say(self._move(index))
         self._told = len(self._session.actions)
@@ -235,14 +236,12 @@ class Dialogue:
             course = (f"{each.played.score:.0f}" if solo else f"{each.played.chance:.0%}" for each in verdicts)
             measure = "likely score" if solo else "chance of winning"
             self._say(f"{self._names[seat]}, {measure} turn by turn: {' '.join(course)}", "bold")
-            costs = [f"turn {turn} {each.points_lost:.2f}" for turn, each in enumerate(verdicts, 1) if each.exact]
+            costs = [f"turn {session.turn_number(each.move)} {each.points_lost:.2f}" for each in verdicts if each.exact]
             if costs:
                 self._say(f"Exactly what each move cost, in points of expected score: {', '.join(costs)}")
             for verdict in coach.costliest(verdicts):
-                game = session.positions[verdict.move]
-                self._say(
-                    f"Turn {turns.index(verdict.move) + 1}, played: {narration.advice_in_words(game, verdict.played)}"
-                )
+                game, turn = session.positions[verdict.move], session.turn_number(verdict.move)
+                self._say(f"Turn {turn}, played: {narration.advice_in_words(game, verdict.played)}")
                 self._say(f"  better: {narration.advice_in_words(game, verdict.best)}")
 
     def _again(self) -> None:

@@ -269,11 +269,13 @@ def show_insight(offer: Offered, key: str, index: int, agent: str | None = None)
         _reviewed_move(_finished(offer, key), index)
     game = session.positions[fields.whole_number(index, "the move", 0, len(session.actions) - session.game.is_over)]
     agent = agent_named(agent) if agent else session.agent_in(game.to_move)
-    return views.insight(game, look_inside(offer.roster, agent, game)) | {"agent": views.agent(agent)}
+    seen = look_inside(offer.roster, agent, game, session.seed_of(game.to_move))
+    return views.insight(game, seen) | {"agent": views.player(session, agent)}
 
 
 @api.post("/games/{key}/model")
-def let_model_play(offer: Offered, key: str, body: Body) -> list[View]:
+def let_model_play(offer: Offered, key: str, body: Body) -> View:
     session = _finished(offer, key)
     seat = fields.whole_number(body.get("seat"), "seat", 0, len(session.seats) - 1)
-    return views.islands(session.played_by(agent_named(body.get("agent")), seat).game)
+    agent = agent_named(body.get("agent"))
+    return {"island": views.islands(session.played_by(agent, seat).game)[seat], "agent": views.player(session, agent)}

@@ -129,8 +129,8 @@ class Store:
             session = self.read(key, revision).copy()
             was_over, result = session.game.is_over, self._marks_of(Entry.of(self._path(key))).result
             yield session
-            if not was_over and (ending := result_of(session)):
-                result = self.results().get(file_name(session.identity), ending)
+            if result := result or (None if was_over else result_of(session)):
+                result = self.results().get(file_name(session.identity), result)  # a copy may have ended first
             self._write(key, session, result)
 
     def _write(self, key: str, session: Session, result: Result | None) -> None:

@@ -7,7 +7,7 @@ from silvergold_app.coach import Verdict
 from silvergold_app.insight import Insight
 from silvergold_app.move_report import must_strike, report_move
 from silvergold_app.orientations import orientations
-from silvergold_app.roster import level_of, next_level
+from silvergold_app.roster import ANALYST, level_of, next_level
 from silvergold_app.session import Session
 from silvergold_env import STRIKE, Game, Rules, cell_number, decode_action, encode_action
 from silvergold_env.render.scene import Goal
@@ -19,6 +19,11 @@ def agent(name: str) -> View:
     return {"name": name, "person": False, "level": level_of(name)}
 
 
+def player(session: Session, name: str) -> View:
+    """An agent as it would play in this game."""
+    return agent(name) | {"untrained": session.roster.is_untrained(name, session.game)}
+
+
 def rules(played_by: Rules) -> View:
     return {"name": played_by.preset or "custom", "goal": played_by.goal_rule, "hand": played_by.hand_rule}
 
@@ -28,8 +33,9 @@ def summary(key: str, session: Session) -> View:
     return {
         "id": key,
         "seats": [
-            ({"name": seat.name, "person": True} if seat.person else agent(seat.name)) | {"score": score}
-            for seat, score in zip(session.seats, game.scores(), strict=True)
+            ({"name": seat.name, "person": True} if seat.person else agent(seat.name))
+            | {"score": score, "standIn": session.needs_stand_in(number)}
+            for number, (seat, score) in enumerate(zip(session.seats, game.scores(), strict=True))
         ],
         "rules": rules(game.rules),
         "over": game.is_over,
@@ -64,13 +70,15 @@ def table(key: str, session: Session, asking: int | None = None) -> View:
     log = [report._asdict() | {"index": index} for index, report in enumerate(session.reports)]
     for number, (seat, island) in enumerate(zip(view["seats"], islands(game), strict=True)):
         last = next((move for move in reversed(log) if move["seat"] == number), None)
-        seat |= island | {"standIn": session.needs_stand_in(number), "last": last}
+        untrained = not seat["person"] and session.roster.is_untrained(seat["name"], game)
+        seat |= island | {"untrained": untrained, "last": last}
     alone = len(session.people) == 1
     may_move = session.awaits_person and (alone or asking == game.to_move)
     viewer = session.people[0] if alone else game.to_move if may_move else None
     stronger = next_level(seat.name for seat in session.seats if not seat.person)
     return view | {
         "stronger": stronger and agent(stronger),
+        "analyst": player(session, ANALYST),
         "revision": session.revision,
         "log": log,
         "shapes": {
@@ -96,6 +104,7 @@ def _choices(game: Game) -> View:
     return {
         "placements": [_placement(action) for action in actions if action != STRIKE],
         "strike": STRIKE if STRIKE in actions else None,
+        "last": game.finisher is not None or game.deck_size < game.players,
         "locked": [objection is not None and objection.kind == "drawn_only" for objection in objections],
     }
 
@@ -132,6 +141,7 @@ def verdict(session: Session, judged: Verdict) -> View:
     game = session.positions[judged.move]
     return {
         "index": judged.move,
+        "turn": session.turn_number(judged.move),
         "before": islands(game)[game.to_move],
         "played": advice(game, judged.played),
         "best": advice(game, judged.best),

@@ -53,12 +53,14 @@ def visit(browser, address, complaints):
     """Opens the start screen, or a position or replay, or a game that `deal` would make from a list of seats."""
     contexts = []
 
-    def visit(game=None, viewport=LAPTOP, address=address, locale="en", **options):
+    def visit(game=None, viewport=LAPTOP, address=address, locale="en", tips=False, **options):
         touch = viewport is not LAPTOP
         context = browser.new_context(
             viewport=viewport, locale=locale, has_touch=touch, is_mobile=touch, reduced_motion="reduce"
         )
         contexts.append(context)
+        if not tips:
+            context.add_init_script("if (location.host) localStorage.lessons ??= '[]'")
         context.clock.install(time=0)
         context.clock.pause_at(86_400)
         page = context.new_page()

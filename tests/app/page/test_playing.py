@@ -76,7 +76,7 @@ def test_a_whole_game_by_mouse_and_its_review(visit, rules, tmp_path):
 
 @pytest.mark.parametrize("rules", SHORT_AND_STANDARD)
 def test_a_whole_game_by_touch_in_a_narrow_window(visit, rules, tmp_path):
-    page = visit(viewport=PHONE)
+    page = visit(viewport=PHONE, tips=True)
     page.get_by_role("combobox", name="Rules").select_option(rules)
     page.get_by_label("Seed").fill("5")
     button(page, "Set sail").tap()
@@ -161,7 +161,7 @@ def test_a_finger_drags_the_ghost(visit):
 def test_hint_undo_reload_save_and_load(visit, tmp_path):
     page = visit([None, "casual"], rules="standard")
     button(page, "Hint").click()
-    expect(page.locator(".advice b")).to_have_text([re.compile(r"^\d+%$")] * 3)
+    expect(page.locator(".advice b")).to_have_text([re.compile(r"^wins \d+%$")] * 3)
     press(page, page.locator(".advice").nth(1))
     expect(page.get_by_text("Assisted")).to_be_visible()
     cells = page.locator(".ghost.legal").get_attribute("data-cells")

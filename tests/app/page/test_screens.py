@@ -8,9 +8,21 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import silvergold_env as sg
-from browsing import PHONE, SIDEWAYS, button, idle, let_pass, moves, out_of_sight, place_by_keyboard, press, spot
+from browsing import (
+    PHONE,
+    SIDEWAYS,
+    button,
+    idle,
+    let_pass,
+    moves,
+    out_of_sight,
+    place_by_keyboard,
+    press,
+    spot,
+    wait_for,
+)
 from tabletop import player, position
-from tavern import FIELD
+from tavern import FIELD, with_people
 
 pytestmark = pytest.mark.browser
 
@@ -51,6 +63,48 @@ def test_neither_a_tip_nor_a_hint_nor_the_end_moves_the_island_or_a_button(visit
     button(page, "Place").tap()
     expect(button(page, "Play again")).to_be_visible()
     assert places() == bare
+
+
+SMALL_TEXT = """(parts) => parts.filter((part) => {
+  const hasText = [...part.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+  const size = parseFloat(getComputedStyle(part).fontSize) * (part.getScreenCTM?.().a ?? 1);
+  return hasText && part.checkVisibility() && !part.closest(".spoken") && size < 11.5;
+}).map((part) => part.outerHTML)"""
+
+
+def overlap(page, one, other):
+    a, b = (page.locator(selector).first.bounding_box() for selector in (one, other))
+    sides = ("x", "width"), ("y", "height")
+    return all(a[start] < b[start] + b[size] and b[start] < a[start] + a[size] for start, size in sides)
+
+
+@pytest.mark.parametrize("locale", ["en", "fa"])
+def test_on_a_phone_all_text_can_be_read_and_hints_leave_the_rival_in_sight_and_close(visit, locale):
+    page = visit(with_people(FIELD, agent="ppo"), PHONE, locale=locale)
+    place = page.locator(".controls").bounding_box()
+    page.keyboard.press("v")
+    expect(page.locator(".likelihood").first).to_be_visible()
+    assert page.locator(".controls").bounding_box() == pytest.approx(place, abs=1)
+    assert page.locator("#screen *").evaluate_all(SMALL_TEXT) == out_of_sight(page) == []
+    page = visit(FIELD, PHONE, locale=locale)
+    for _ in range(2):
+        press(page, page.locator(".do-hint"))
+        assert page.locator("#screen *").evaluate_all(SMALL_TEXT) == []
+        assert [
+            part for part in (".rival .chart", ".rival .score", ".board") if overlap(page, ".aside .hints", part)
+        ] == []
+        press(page, page.locator(".hints .button"))
+        expect(page.locator(".advice, .advised")).to_have_count(0)
+
+
+def test_no_banner_lies_over_the_island(visit):
+    page = visit(position(*[player("abc/d..", hand=["X5"] * 2)] * 3, drawn="I3", deck=["I3"] * 9))
+    place_by_keyboard(page)
+    wait_for(page, "aiming", "strike")
+    expect(page.locator(".headline p")).to_have_count(3)
+    for width, height in WINDOWS:
+        page.set_viewport_size({"width": width, "height": height})
+        assert not overlap(page, ".headline", ".board"), (width, height)
 
 
 def test_persian_runs_right_to_left_but_the_island_does_not(visit):

@@ -16,6 +16,7 @@ from rich.console import Console
 import silvergold_agents
 import silvergold_env as sg
 from silvergold_app import cli
+from silvergold_app.roster import LEVELS
 from silvergold_app.terminal.screen import show
 from silvergold_env.io import files
 from silvergold_env.render import picture
@@ -67,7 +68,7 @@ def test_a_whole_game_plays_through_a_pipe(tmp_path):
     assert done.returncode == 0, done.stderr
     replay = sg.Replay.load(tmp_path / "silvergold-1.json")
     assert replay.start.to_dict() == sg.Game(seed=4).to_dict()
-    assert (replay.players, replay.final().winners()) == (("Player 1", "ppo"), [1])
+    assert (replay.players, replay.final().winners()) == (("Player 1", LEVELS["hard"]), [1])
     assert "Game over: Hard wins" in done.stdout
     assert re.search(r"chance of winning turn by turn: \d+% \d+%.*\nTurn \d+, played: .*\n  better: ", done.stdout)
     assert "\x1b" not in done.stdout
@@ -133,6 +134,11 @@ def test_undo_takes_back_the_move_and_the_reply(play):
     assert (replay.actions, replay.details["assisted"]) == ((), True)
 
 
+def test_medium_plays_under_its_own_name_for_an_agent_that_is_not_on_offer(play):
+    printed, _ = play(start=sg.Replay(sg.Game(seed=1), [], ["runs/gone", "Ann"], {"people": [1]}).to_dict())
+    assert "Medium for runs/gone: place" in printed
+
+
 def test_undo_names_the_move_and_redo_makes_it_again(play):
     printed, replay = play("a1 ok", "undo", "redo")
     assert "Taken back, with what followed it: Player 1: " in printed
@@ -173,7 +179,7 @@ def test_save_without_a_name_overwrites_nothing_and_quit_stops(run, tmp_path):
     printed = run("play", "--terminal", "--players", "3", typed=["help", "save", "save", "quit", "save"])
     assert "mirror" in printed
     assert sorted(path.name for path in tmp_path.iterdir()) == ["silvergold-1.json", "silvergold-2.json"]
-    assert sg.Replay.load("silvergold-2.json").players == ("Player 1", "casual", "casual")
+    assert sg.Replay.load("silvergold-2.json").players == ("Player 1", "casual-v0", "casual-v0")
 
 
 @pytest.mark.parametrize(

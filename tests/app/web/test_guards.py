@@ -106,7 +106,7 @@ def test_a_bad_file_is_refused_with_its_cause(client):
     replay = sg.Replay(sg.Game(seed=1), [], ["a", "b"]).to_dict()
     for sent, cause in (
         ({"content": b'{"format": 1, "sta'}, "cut off"),
-        ({"content": b"\x89PNG\r\n"}, "a game is a JSON file"),
+        ({"content": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"}, "not a text file"),
         ({"content": '{"players": ["Zoë"]}'.encode("latin-1")}, "save the file as UTF-8"),
         ({"json": replay | {"actions": [sg.STRIKE]}}, "move 1"),
         ({"json": replay | {"format": 99}}, "newer release"),

@@ -219,7 +219,7 @@ def test_trying_again_opens_an_assisted_copy_and_keeps_the_finished_game(client,
 
 
 def test_the_model_plays_the_same_deal(client, blunder):
-    own, _ = ok(send(client, blunder, "model", agent="master", seat=0))
+    own = ok(send(client, blunder, "model", agent="master", seat=0))["island"]
     assert own["island"] == blunder["seats"][0]["island"]
     assert (own["score"], blunder["seats"][0]["score"]) == (2, -2)
 

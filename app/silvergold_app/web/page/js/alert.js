@@ -2,7 +2,7 @@
 
 import { fill, html } from "./dom.js";
 import { iconButton } from "./icons.js";
-import { isEnglish, knows, t } from "./language.js";
+import { isEnglish, knows, sentences, t } from "./language.js";
 import { justChanged } from "./presses.js";
 
 // For these kinds the server's own words, which are English, add something.
@@ -19,10 +19,21 @@ export class Refusal extends Error {
 export const alertText = () => banner.querySelector("p")?.textContent;
 export const clearAlert = () => fill(banner);
 
+let passing = null; // the text of the latest alert that goes by itself
+
+export const clearPassing = () => alertText() === passing && clearAlert();
+
+for (const type of ["click", "change"]) {
+  addEventListener(type, ({ target }) => target.closest("#screen :is(a, button, select, .board)") && clearPassing());
+}
+
 export function showAlert(text, ...more) {
   const close = iconButton("close", t("close"), { class: "bare", onclick: clearAlert });
   justChanged(fill(banner, html("div", {}, html("p", {}, text), more), close));
 }
+
+// It stays until the player does something else. If that fails too, the error comes again.
+export const showPassing = (text, ...more) => showAlert((passing = text), ...more);
 
 export const details = (cause) =>
   html(
@@ -35,6 +46,6 @@ export const details = (cause) =>
 // Shows why the server said no, after the words of `lead`. Anything else is a fault in the page, for the console.
 export function report(error, lead) {
   if (!(error instanceof Refusal)) throw error;
-  const sentences = [lead && t(lead), t(`error.${error.kind}`)];
-  showAlert(sentences.filter(Boolean).join(" "), WITH_CAUSE.test(error.kind) && details(error.message));
+  const text = sentences([lead && t(lead), t(`error.${error.kind}`)]);
+  showPassing(text, WITH_CAUSE.test(error.kind) && details(error.message));
 }

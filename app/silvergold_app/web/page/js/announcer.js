@@ -1,4 +1,4 @@
-// Says each move once: its events in a banner over the island, and all of it to a screen reader.
+// Says each move once: its events in a banner, and all of it to a screen reader.
 
 import { fill, html } from "./dom.js";
 import { headline, moveNews, takenBack } from "./news.js";

@@ -18,8 +18,8 @@ export class Chart {
     this.element = html("div", { class: "voyage", dir: "ltr" }, this.#drawing, this.stops);
   }
 
-  // `points` has `{ value, best, rank, label }` for each turn that has been judged.
-  show({ points, end, ticks, format, chosen }) {
+  // `points` has `{ value, best, rank, label, turn }` for each move that has been judged. From `exactFrom` on, they are exact.
+  show({ points, end, ticks, exactFrom, format, chosen }) {
     const [low, high, turns] = [ticks[0], ticks.at(-1), this.stops.length];
     const across = (turn) => (100 * (turn + 0.5)) / (turns + 1);
     const down = (value) => (100 * (high - value)) / (high - low);
@@ -39,21 +39,23 @@ export class Chart {
     );
     fill(
       this.#drawing,
+      exactFrom < points.length &&
+        html("span", { class: "exact", "--x": `${across(exactFrom - 0.5)}%` }, t("review.exactPart")),
       lines,
       ticks.map((tick) => html("span", { class: "tick", "aria-hidden": true, "--y": `${down(tick)}%` }, format(tick))),
       points.map(({ rank, best }, turn) => rank && html("i", { class: "better", ...at(turn, best) })),
       done && html("span", { class: "treasure", title: t("result"), ...at(turns, end) }, "✕"),
     );
-    points.forEach(({ value, rank, label }, turn) => {
-      const stop = this.stops[turn];
+    points.forEach(({ value, rank, label, turn }, index) => {
+      const stop = this.stops[index];
       Object.assign(stop, { hidden: false, className: rank ? "stop costly" : "stop", title: label });
       stop.setAttribute("aria-label", label);
-      stop.setAttribute("aria-pressed", turn === chosen);
-      styled(stop, at(turn, value));
+      stop.setAttribute("aria-pressed", index === chosen);
+      styled(stop, at(index, value));
       fill(
         stop,
         html("i", {}, rank && number(rank)),
-        html("small", {}, (turns <= 16 || turn % 5 === 4) && number(turn + 1)),
+        html("small", {}, (turns <= 14 || index % 2 === 0) && number(turn)),
       );
     });
   }

@@ -19,8 +19,8 @@ export function islandFigure(seat, drawing, caption, note, stamp) {
 }
 
 // `rank` is its place among the costliest moves, if it is shown as one of them.
-export function comparison(view, verdict, turn, rank) {
-  const { before, played, best, index, exact } = verdict;
+export function comparison(view, verdict, rank) {
+  const { before, played, best, index, turn, exact } = verdict;
   const costly = isCostly(verdict);
   const inPoints = view.seats.length === 1 || (costly && !verdict.chanceLost);
   // Rounded first, so that the loss is the difference of the two figures shown.
@@ -44,7 +44,7 @@ export function comparison(view, verdict, turn, rank) {
       "h3",
       {},
       rank && html("i", { class: "rank" }, number(rank)),
-      t("review.turn", { number: turn + 1 }),
+      t("review.turn", { number: turn }),
       html("small", {}, costly ? loss : t(verdict.forced ? "review.forced" : exact ? "review.optimal" : "review.good")),
     ),
     html(

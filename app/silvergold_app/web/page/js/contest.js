@@ -5,8 +5,8 @@ import { post } from "./api.js";
 import { fill, html, select } from "./dom.js";
 import { button } from "./icons.js";
 import { island } from "./island.js";
-import { agentName, isYou, number, seatName, t } from "./language.js";
-import { goalList } from "./panels.js";
+import { agentName, isYou, number, seatName, sentences, t } from "./language.js";
+import { goalList, untrainedWords } from "./panels.js";
 
 // A list of agents, at `wanted` if that is on offer, and else at the trained model.
 export function agentSelect(agents, wanted, attributes) {
@@ -32,10 +32,11 @@ export function contestPanel(view, index, agents, place) {
     if (!place.contest) return fill(result);
     const [name, model] = [agentName(place.contest.agent), place.contest.island];
     const key = own.score > model.score ? "model.worse" : own.score < model.score ? "model.better" : "model.same";
-    const praise = yours && own.score > model.score && `${t("model.praise")} `;
+    const praise = yours && own.score > model.score && t("model.praise");
+    const verdict = t(key, { name, count: Math.abs(own.score - model.score) });
     fill(
       result,
-      html("p", {}, praise, t(key, { name, count: Math.abs(own.score - model.score) })),
+      html("p", {}, sentences([praise, verdict, untrainedWords(place.contest.agent)])),
       html("div", { class: "sides" }, side(own, player, "gold"), side(model, name, "silver dealt")),
     );
   };
@@ -43,8 +44,7 @@ export function contestPanel(view, index, agents, place) {
     if (result.querySelector(".working")) return;
     const agent = agents.find(({ name }) => name === choice.value);
     fill(result, html("p", { class: "working" }, t("status.thinking", { name: agentName(agent) })));
-    const islands = await post(`games/${view.id}/model`, { agent: agent.name, seat: index }).catch(report);
-    place.contest = islands && { agent, island: islands[index] };
+    place.contest = await post(`games/${view.id}/model`, { agent: agent.name, seat: index }).catch(report);
     show();
     currentTarget.scrollIntoView({ behavior: "smooth" });
   };

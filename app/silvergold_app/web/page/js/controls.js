@@ -29,14 +29,14 @@ function watching(table) {
   const { place, session } = table;
   const step = () => {
     table.pace({ paused: true });
-    session.step();
+    table.step();
   };
   return {
     pause: ["P", () => table.pace({ paused: true }), () => session.awaitsAgent && !place.paused],
     resume: ["P", () => table.pace({ paused: false }), () => session.awaitsAgent && place.paused],
     step: [".", step, () => session.awaitsAgent],
     fast: ["F", () => table.pace({ fast: !place.fast }), () => session.awaitsAgent],
-    insight: ["V", () => table.toggleInsight(), () => session.awaitsAgent],
+    insight: ["V", () => table.toggleInsight(), () => session.awaitsAgent || place.insight],
   };
 }
 

@@ -1,7 +1,7 @@
 import { openGame, post } from "./api.js";
 import { html, range } from "./dom.js";
 import { button, iconButton, seatIcon } from "./icons.js";
-import { agentName, number, seatName, signed, t } from "./language.js";
+import { agentName, number, seatName, sentences, signed, t } from "./language.js";
 import { ending, moveNews, outcome } from "./news.js";
 import { noise } from "./outline.js";
 import { goalList, islandTable, seatHeading, seatIsland } from "./panels.js";
@@ -157,7 +157,7 @@ export function showResult(view) {
   const dialog = openDialog(
     "result",
     outcome(view),
-    html("p", { class: "note" }, notes.filter(Boolean).join(" ")),
+    html("p", { class: "note" }, sentences(notes)),
     html("ol", {}, ranked.map(row)),
     html(
       "div",

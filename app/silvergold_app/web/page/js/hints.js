@@ -2,8 +2,8 @@
 
 import { fill, html } from "./dom.js";
 import { iconButton } from "./icons.js";
-import { number, percent, t } from "./language.js";
-import { moveButton } from "./panels.js";
+import { percent, sentences, t } from "./language.js";
+import { isOutranked, moveButton, untrainedWords } from "./panels.js";
 import { justChanged } from "./presses.js";
 
 export class Hints {
@@ -57,19 +57,19 @@ export class Hints {
   // Hints may come at any moment, so they never take the ghost from a place where the player could put it.
   show(mayAim = true) {
     const { view, aim, board, controls } = this.table;
-    const solo = view.seats.length === 1;
-    const figures = ({ score, chance }) =>
-      solo
-        ? [html("b", {}, number(score)), html("small", { title: t("hint.finish") }, percent(chance))]
-        : html("b", {}, percent(chance));
-    const choice = (advice, rank) => moveButton(view, advice, figures(advice), () => this.#follow(rank));
+    const note = ({ chance }) => view.seats.length === 1 && t("hint.finish", { value: percent(chance) });
+    const choice = (advice, rank) => moveButton(view, advice, note(advice), () => this.#follow(rank));
     const close = iconButton("close", t("hint.close"), {
       class: "bare",
       "aria-keyshortcuts": "Escape",
       onclick: () => this.#setOpen(false),
     });
-    const caption = html("p", {}, t(solo ? "hint.solo" : "hint.chance"));
-    justChanged(fill(this.element, this.marked && [caption, close, this.#kept.moves.map(choice)]));
+    const moves = this.marked && this.#kept.moves;
+    const caption = moves && [
+      t(isOutranked(view, moves) ? "hint.outranked" : "hint.best"),
+      untrainedWords(view.analyst),
+    ];
+    justChanged(fill(this.element, moves && [html("p", {}, sentences(caption)), close, moves.map(choice)]));
     if (!this.marked || !mayAim || aim.legal) return this.table.aimed();
     this.#follow(this.#kept.rank);
     for (const control of [board.element, controls.buttons.place]) justChanged(control);

@@ -38,8 +38,8 @@ function seaMarks(sea) {
 
 function coordinates() {
   return range(SIDE).flatMap((index) => [
-    svg("text", { class: "coordinate", x: (index + 0.5) * CELL, y: -25 }, columnName(index)),
-    svg("text", { class: "coordinate", x: -34, y: (index + 0.5) * CELL + 8 }, `${index + 1}`),
+    svg("text", { class: "coordinate", x: (index + 0.5) * CELL, y: -18 }, columnName(index)),
+    svg("text", { class: "coordinate", x: -33, y: (index + 0.5) * CELL + 11 }, `${index + 1}`),
   ]);
 }
 

@@ -28,6 +28,7 @@ export const precise = (value) => formats.precise.format(value).replace("-", "âˆ
 export const signed = (value) => formats.signed.format(value).replace("-", "âˆ’");
 export const percent = (value) => formats.percent.format(value);
 export const list = (items) => new Intl.ListFormat(language).format(items);
+export const sentences = (parts) => parts.filter(Boolean).join(" ");
 export const date = (seconds) =>
   new Date(seconds * 1000).toLocaleString(language, {
     month: "short",
@@ -56,7 +57,7 @@ export const isYou = (seats, index) =>
 
 export function seatName(seats, index) {
   const names = seats.map((seat, other) => {
-    if (!seat.person) return agentName(seat);
+    if (!seat.person) return seat.standIn ? t("standIn.name", { name: agentName(seat) }) : agentName(seat);
     return isYou(seats, other) ? t("you") : seat.name ? isolated(seat.name) : t("player", { number: other + 1 });
   });
   const shared = names.filter((name) => name === names[index]).length > 1;

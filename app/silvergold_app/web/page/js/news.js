@@ -1,6 +1,6 @@
 // What the table says: the line under the island, and what has just happened.
 
-import { goalName, isYou, list, seatName, signed, t } from "./language.js";
+import { goalName, isYou, list, seatName, sentences, signed, t } from "./language.js";
 import { cellName } from "./outline.js";
 import { cellWords, moveWords } from "./panels.js";
 
@@ -44,11 +44,13 @@ function aimWords(view, aim, preview) {
 }
 
 // Null while the server's word on the ghost is on its way.
-export function status({ view, state, aim, hints, place }, preview) {
+export function status({ view, state, aim, hints, place, explained }, preview) {
   const name = seatName(view.seats, view.toMove);
   if (view.over) return outcome(view);
+  if (explained) return t("status.played", { name: seatName(view.seats, explained.seat), move: moveWords(explained) });
   if (hints.chosen?.cells.length === 0) return t("status.hintStrike", { card: view.drawn });
-  if (aim) return aimWords(view, aim, preview);
+  const words = aim && aimWords(view, aim, preview);
+  if (aim) return words && sentences([view.turn.last ? t("status.last") : !aim.ghost && t("status.yourTurn"), words]);
   if (state === "strike") return t(isYou(view.seats, view.toMove) ? "status.strike" : "status.strikeOf", { name });
   if (state !== "agent") return t(`notice.${state}`, { name });
   return t(place.paused ? "status.paused" : "status.thinking", { name });
@@ -60,14 +62,18 @@ export function ghostWords(view, aim) {
   return `${aim.cards[aim.slot]}: ${list(cells)}.`;
 }
 
+function earnings({ earned: count, completed, unearned }) {
+  const key = unearned ? (count ? "fewer" : "none") : count === 1 ? "one" : "several";
+  return t(`news.earned.${key}`, { count, due: completed.length, cause: unearned && t(`news.${unearned}`) });
+}
+
 // What the rules made of a move, a sentence for each event.
 export function events(view, move) {
   const { goals } = view.seats[move.seat];
   const completed = ({ name, number }) => t("news.completed", { goal: goalName(name), number });
   return [
     ...move.completed.map((goal) => completed(goals[goal])),
-    move.earned > 0 && t(move.earned === 1 ? "news.earnedOne" : "news.earned", { count: move.earned }),
-    move.unearned && t(`news.${move.unearned}`),
+    move.completed.length > 0 && earnings(move),
     move.completed_all && t("news.completedAll"),
     move.began_last_round && t("news.lastRound"),
   ].filter(Boolean);
@@ -75,14 +81,12 @@ export function events(view, move) {
 
 // All that a move did. A hand card also decides what becomes of the drawn one.
 export const moveNews = (view, move) =>
-  [
+  sentences([
     `${seatName(view.seats, move.seat)}: ${moveWords(move)}.`,
     move.from_hand && t(`news.drawn.${view.rules.hand}`, { card: move.drawn }),
     move.points !== 0 && t("news.points", { points: signed(move.points) }),
     ...events(view, move),
-  ]
-    .filter(Boolean)
-    .join(" ");
+  ]);
 
 export function headline(view, move) {
   const text = events(view, move).join(" ");
@@ -91,7 +95,7 @@ export function headline(view, move) {
 
 export function takenBack(view, [first, ...later]) {
   const values = { name: seatName(view.seats, first.seat), move: moveWords(first), count: later.length };
-  return [t("news.undone", values), later.length && t("news.undoneToo", values)].filter(Boolean).join(" ");
+  return sentences([t("news.undone", values), later.length && t("news.undoneToo", values)]);
 }
 
 // Who must take how many strikes in a row, given the seat of each.

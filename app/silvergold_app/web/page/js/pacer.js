@@ -2,7 +2,7 @@
 
 import { isDialogOpen, showResult } from "./dialogs.js";
 
-const AGENT_MS = { normal: 750, fast: 100, explained: 2500 };
+const AGENT_MS = { normal: 750, fast: 100, explained: 2500, played: 1500 };
 // How long a forced strike is shown before it is taken. A solo game can end in dozens of them.
 const STRIKE_MS = { first: 2600, again: 1300, solo: 300 };
 const RESULT_MS = { quiet: 900, afterNews: 2400 };
@@ -19,7 +19,7 @@ export class Pacer {
 
   // What comes next, and after how long.
   #next() {
-    const { view, state, session, place, lessons, insight } = this.table;
+    const { view, state, session, place, lessons, insight, explained } = this.table;
     const last = view.seats[view.toMove].last;
     if (state === "over" && this.resultDue) {
       return [() => this.showResult(), RESULT_MS[last?.completed.length ? "afterNews" : "quiet"]];
@@ -30,6 +30,7 @@ export class Pacer {
       return [() => this.table.strike(), STRIKE_MS[!again ? "first" : view.seats.length > 1 ? "again" : "solo"]];
     }
     if (state === "agent" && !place.paused && !insight.loading) {
+      if (explained) return [() => this.table.step(), AGENT_MS[place.fast ? "fast" : "played"]];
       return [() => session.advance(), AGENT_MS[place.fast ? "fast" : place.insight ? "explained" : "normal"]];
     }
     return [];

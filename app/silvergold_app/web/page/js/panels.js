@@ -3,7 +3,7 @@
 import { fill, html, range } from "./dom.js";
 import { icon, seatIcon } from "./icons.js";
 import { goalAt, isSea, island } from "./island.js";
-import { goalName, number, seatName, signed, t } from "./language.js";
+import { agentName, goalName, number, percent, seatName, signed, t } from "./language.js";
 import { SIDE, cellName, columnName } from "./outline.js";
 import { goalIcon, shapeIcon } from "./symbols.js";
 
@@ -93,15 +93,32 @@ export function moveWords(move) {
 export const cardWords = (move) =>
   t(move.cells.length ? (move.from_hand ? "source.hand" : "source.drawn") : "source.strike", { card: move.card });
 
-// A move that is advised, with some figures about it.
-export const moveButton = (view, move, figures, onclick) =>
+// What an advised move is worth, in the same words under Hint and Thoughts.
+export const worthWords = (view, { chance, score }) =>
+  view.seats.length === 1 ? t("advice.score", { value: score }) : t("advice.chance", { value: percent(chance) });
+
+// Moves are listed as the agent prefers them, and each is valued apart, so a later one may show the higher figure.
+export function isOutranked(view, [first, ...others]) {
+  const figure = ({ chance, score }) => Math.round(view.seats.length === 1 ? score * 10 : chance * 100);
+  return others.some((other) => figure(other) > figure(first));
+}
+
+export const untrainedWords = (agent) => agent.untrained && t("untrained", { name: agentName(agent) });
+
+// A move that is advised, with its worth if that is known, and perhaps a `note`.
+export const moveButton = (view, move, note, onclick) =>
   html(
     "button",
     { class: "advice", title: moveWords(move), "aria-pressed": false, onclick },
-    shown("source", t(move.cells.length ? (move.from_hand ? "card.hand" : "card.drawn") : "strike")),
     move.cells.length ? shapeIcon(view.shapes[move.card][move.orientation]) : icon("strike"),
+    shown("source", t(move.cells.length ? (move.from_hand ? "card.hand" : "card.drawn") : "strike")),
     spoken(`${moveWords(move)}.`),
-    html("span", { class: "figures" }, figures),
+    html(
+      "span",
+      { class: "figures" },
+      move.chance !== null && html("b", {}, worthWords(view, move)),
+      note && html("small", {}, note),
+    ),
   );
 
 function lastMove(view, index) {

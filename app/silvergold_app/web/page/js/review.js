@@ -10,9 +10,9 @@ import { fill, html, select } from "./dom.js";
 import { header } from "./header.js";
 import { button } from "./icons.js";
 import { Insight } from "./insight.js";
-import { number, percent, seatName, t } from "./language.js";
+import { number, percent, seatName, sentences, t } from "./language.js";
 import { outcome } from "./news.js";
-import { isAssisted, scoreLine } from "./panels.js";
+import { isAssisted, scoreLine, untrainedWords } from "./panels.js";
 import { justChanged } from "./presses.js";
 import { bookmark } from "./storage.js";
 
@@ -92,7 +92,7 @@ class Review {
       if (this.place.turn === verdicts.length - 1) this.#showTurn();
       this.#draw();
     }
-    const cards = this.worst.map((verdict, rank) => comparison(view, verdict, verdicts.indexOf(verdict), rank + 1));
+    const cards = this.worst.map((verdict, rank) => comparison(view, verdict, rank + 1));
     fill(
       this.costliest,
       html("h2", {}, t("review.costliest")),
@@ -110,33 +110,35 @@ class Review {
 
   #draw() {
     const { view, verdicts, moves, worst } = this;
-    const points = verdicts.map((verdict, turn) => {
+    const points = verdicts.map((verdict) => {
       const [value, best] = [verdict.played, verdict.best].map(this.measure);
-      const label = `${t("review.turn", { number: turn + 1 })}: ${this.format(value)}`;
-      return { value, best, label, rank: worst.indexOf(verdict) + 1 || null };
+      const label = `${t("review.turn", { number: verdict.turn })}: ${this.format(value)}`;
+      return { value, best, label, turn: verdict.turn, rank: worst.indexOf(verdict) + 1 || null };
     });
     const share = view.winners.includes(this.seat) ? 1 / view.winners.length : 0;
     const end = this.solo ? view.seats[0].score : share;
     const values = [end, ...points.flatMap((point) => [point.value, point.best])];
     const [low, high] = [Math.floor(Math.min(...values) / 10) * 10, Math.floor(Math.max(...values) / 10) * 10 + 10];
     const ticks = this.solo ? [low, (low + high) / 2, high] : [0, 0.25, 0.5, 0.75, 1];
-    this.chart.show({ points, end, ticks, format: this.format, chosen: this.place.turn });
     const done = verdicts.length === moves.length;
     const exactFrom = verdicts.findLastIndex((verdict) => !verdict.exact) + 1;
+    this.chart.show({ points, end, ticks, exactFrom, format: this.format, chosen: this.place.turn });
     const about = [
       exactFrom > 0 && t("review.about"),
-      exactFrom < verdicts.length && t("review.exact", { number: exactFrom + 1 }),
+      exactFrom > 0 && untrainedWords(view.analyst),
+      exactFrom < verdicts.length && t("review.exact", { number: verdicts[exactFrom].turn }),
+      view.log.filter((move) => move.seat === this.seat).length > moves.length && t("review.skipped"),
       t("review.choose"),
     ];
     this.note.classList.toggle("working", !done);
-    fill(this.note, done ? about.filter(Boolean).join(" ") : t("review.working"));
+    fill(this.note, done ? sentences(about) : t("review.working"));
   }
 
   #showTurn() {
     const { view, insight, place } = this;
     const verdict = this.verdicts[place.turn];
     insight.clear();
-    fill(this.detail, verdict && comparison(view, verdict, place.turn));
+    fill(this.detail, verdict && comparison(view, verdict));
     if (!verdict || !place.insight) return;
     const drawing = { label: t("insight.island"), under: insight.under, over: insight.over };
     this.detail.append(html("div", { class: "thoughts" }, islandFigure(verdict.before, drawing), insight.element));

@@ -1,6 +1,6 @@
 // One game's talk with the server. Requests go one at a time, and one that the game has outrun is dropped.
 
-import { report } from "./alert.js";
+import { clearPassing, report } from "./alert.js";
 import { get, post } from "./api.js";
 
 export class Session {
@@ -45,14 +45,16 @@ export class Session {
     if (this.left.aborted) return;
     const before = this.view;
     this.view = view;
+    if (this.stalled && view.revision !== before.revision) {
+      this.stalled = false;
+      clearPassing();
+    }
     this.changed(before);
   }
 
   #send(verb, details, stillMeant) {
     return this.#enqueue(async (revision) => {
-      const view = await post(`${this.path}/${verb}`, { revision, ...details });
-      this.stalled = false;
-      this.#show(view);
+      this.#show(await post(`${this.path}/${verb}`, { revision, ...details }));
     }, stillMeant);
   }
 

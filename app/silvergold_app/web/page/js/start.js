@@ -10,7 +10,7 @@ import { keptGames, recordTable } from "./kept.js";
 import { agentName, number, seatName, t } from "./language.js";
 import { justChanged } from "./presses.js";
 import { bookmark } from "./storage.js";
-import { isTaught, teach } from "./tips.js";
+import { isTeaching, teach } from "./tips.js";
 
 const RUNS_SHOWN = 3; // as rivals to choose from; a seat's list has them all
 const COVER = {
@@ -67,7 +67,7 @@ class Form {
     this.about = html("p", { class: "about" });
     const field = (label, control) => html("label", {}, html("span", {}, label), control);
     const rules = options.rules.map(({ name }) => [name, t(`preset.${name}`)]);
-    const lessons = html("input", { type: "checkbox", checked: !isTaught() });
+    const lessons = html("input", { type: "checkbox", checked: isTeaching(), onchange: () => teach(lessons.checked) });
     const file = html("input", {
       type: "file",
       accept: ".json,application/json",
@@ -76,7 +76,7 @@ class Form {
     });
     const submit = (event) => {
       event.preventDefault();
-      if (lessons.checked || !isTaught()) teach(lessons.checked);
+      teach(lessons.checked);
       openGame(() => post("games", draft));
     };
     this.element = html(

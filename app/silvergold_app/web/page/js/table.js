@@ -1,7 +1,7 @@
 // The game screen.
 
 import { Aim } from "./aim.js";
-import { showAlert } from "./alert.js";
+import { showPassing } from "./alert.js";
 import { Announcer } from "./announcer.js";
 import { get } from "./api.js";
 import { Board } from "./board.js";
@@ -13,11 +13,11 @@ import { header } from "./header.js";
 import { Hints } from "./hints.js";
 import { icon } from "./icons.js";
 import { Insight } from "./insight.js";
-import { agentName, t } from "./language.js";
+import { agentName, sentences, t } from "./language.js";
 import { byTouch, ghostWords, status } from "./news.js";
 import { Notice } from "./notice.js";
 import { Pacer } from "./pacer.js";
-import { RivalPanel, facts, goalList, islandTable, seatHeading, spoken } from "./panels.js";
+import { RivalPanel, facts, goalList, islandTable, seatHeading, spoken, untrainedWords } from "./panels.js";
 import { justChanged } from "./presses.js";
 import { Session } from "./session.js";
 import { bookmark } from "./storage.js";
@@ -29,10 +29,11 @@ export async function tableScreen(left, id) {
 
 class Table {
   aim = null;
+  explained = null; // a move that has been made, while the thoughts that led to it stay on the screen
   #previews = new Map();
 
   constructor(view, left) {
-    this.place = bookmark(`game/${view.id}`, { paused: false, fast: false, insight: false, hints: null });
+    this.place = bookmark(`game/${view.id}`, { paused: false, fast: false, insight: false, hints: null, warned: [] });
     this.session = new Session(view, (before) => this.#moveOn(before), left);
     this.insight = new Insight();
     this.board = new Board(this);
@@ -54,23 +55,22 @@ class Table {
       status: part("status", { role: "status" }),
       cells: part("spoken"),
     };
-    const aside = part("aside", {}, elementsOf(this.hints, this.insight, this.lessons));
+    const aside = part("aside", {}, elementsOf(this.hints, this.lessons));
     this.main = html(
       "main",
       { class: "table", "data-rivals": this.rivals.length },
       html("h1", { class: "spoken" }, t("title")),
       this.parts.own,
-      part("stage", {}, part("square", {}, this.board.element, this.announcer.banners)),
+      part("stage", {}, part("square", {}, this.board.element)),
       this.parts.status,
-      part("side", {}, elementsOf(this.cards, this.notice, this.controls), aside),
+      part("side", {}, elementsOf(this.cards, this.notice, this.insight, this.controls), aside),
       part("rivals", { "data-count": this.rivals.length }, elementsOf(...this.rivals)),
+      this.announcer.banners,
       this.announcer.spoken,
       this.parts.cells,
     );
     this.elements = [header({ game: () => this.view }, this.parts.facts), this.main];
     this.#show();
-    const standIn = view.seats.find((seat) => seat.standIn);
-    if (standIn && !view.over) showAlert(t("standIn", { name: agentName(standIn) }));
   }
 
   get view() {
@@ -89,6 +89,7 @@ class Table {
   // the first seat's, or the mover's while its thoughts are shown.
   get focus() {
     const { seats, toMove } = this.view;
+    if (this.explained) return this.explained.seat;
     const latest = range(seats.length).map((back) => (toMove - back + seats.length) % seats.length);
     return latest.find((index) => seats[index].person) ?? (this.place.insight ? toMove : 0);
   }
@@ -96,7 +97,8 @@ class Table {
   #moveOn(before) {
     const { view } = this;
     const moved = view.moves > before.moves;
-    if (moved) this.lessons.learn();
+    if (moved) this.lessons.moveOn(view);
+    this.explained = moved && this.insight.index === view.moves - 1 ? view.log.at(-1) : null;
     this.pacer.resultDue = view.over && (moved || this.pacer.resultDue);
     this.announcer.tell(before, view);
     this.#show(moved ? view.log.at(-1).seat : null);
@@ -117,11 +119,36 @@ class Table {
     this.board.show(view, focus, mover === focus);
     this.notice.show(this);
     this.lessons.show(view);
-    if (this.place.insight && state === "agent") this.insight.show(view, view.moves).then(() => this.pacer.restart());
-    else this.insight.clear();
+    this.#showInsight();
     this.hints.show();
     this.aimed();
+    this.#warn();
     this.#carryOn();
+  }
+
+  #showInsight() {
+    const { view, insight, explained } = this;
+    if (explained) insight.showPlayed(view, explained);
+    else if (this.place.insight && this.state === "agent")
+      insight.show(view, view.moves).then(() => this.pacer.restart());
+    else insight.clear();
+  }
+
+  // Says once of each agent that it is missing, or out of its depth.
+  #warn() {
+    const { view, place } = this;
+    const warning = (seat) => (seat.standIn ? t("standIn", { name: agentName(seat) }) : untrainedWords(seat));
+    const fresh = [...new Set(view.seats.map(warning))].filter((text) => text && !place.warned.includes(text));
+    if (view.over || !fresh.length) return;
+    place.warned.push(...fresh);
+    showPassing(sentences(fresh));
+  }
+
+  // A watched game's next step. With thoughts shown, a move and the next mover's thoughts are a step each.
+  step() {
+    if (!this.explained) return this.place.insight ? this.session.advance() : this.session.step();
+    this.explained = null;
+    this.#show();
   }
 
   showFacts() {
@@ -145,6 +172,7 @@ class Table {
 
   toggleInsight() {
     this.place.insight = !this.place.insight;
+    this.explained = null;
     this.#show();
   }
 

@@ -2,19 +2,22 @@
 
 import { fill, html } from "./dom.js";
 import { button } from "./icons.js";
-import { t } from "./language.js";
+import { sentences, t } from "./language.js";
 import { byTouch } from "./news.js";
 import { justChanged } from "./presses.js";
 import { remember, remembered } from "./storage.js";
 
 const FEW_CARDS = 10;
 
+const placing = (seat) => [byTouch() ? "tip.place.touch" : "tip.place.mouse", !seat.placed.length && "tip.first"];
+
 // In order of urgency: when each is due, and its words.
 const LESSONS = {
+  last: (view) => view.turn.last && view.turn.placements.length && "tip.last",
   goal: (view) => `tip.goal.${view.rules.goal}`,
-  place: (view) => view.turn.placements.length && (byTouch() ? "tip.place.touch" : "tip.place.mouse"),
+  touch: (view, seat) => seat.placed.length >= 1 && view.turn.placements.length && "tip.touch",
+  place: (view, seat) => view.turn.placements.length && placing(seat),
   strike: (view) => view.turn.strike !== null && "tip.strike",
-  touch: (_, seat) => seat.placed.length >= 1 && "tip.touch",
   score: (_, seat) => seat.placed.length >= 1 && seat.score < 0 && "tip.score",
   complete: (_, seat) => seat.last?.completed.length && "tip.complete",
   hand: (view, seat) => seat.placed.length >= 2 && `tip.hand.${view.rules.hand}`,
@@ -22,21 +25,18 @@ const LESSONS = {
   end: (view) => (view.deck <= FEW_CARDS || view.finisher !== null) && "tip.end",
 };
 
-export const isTaught = () => remembered("lessons", null) !== null;
+const lessonsLeft = () => remembered("lessons", Object.keys(LESSONS)).filter((name) => name in LESSONS);
+
+export const isTeaching = () => lessonsLeft().length > 0;
 export const teach = (wanted) => remember("lessons", wanted ? Object.keys(LESSONS) : []);
-const learn = (lesson) =>
-  remember(
-    "lessons",
-    remembered("lessons", []).filter((name) => name !== lesson),
-  );
 
 function dueLesson(view) {
-  if (!view.turn) return null;
-  const lessons = remembered("lessons", []).map((name) => ({
+  const left = view.turn ? lessonsLeft() : [];
+  const lessons = left.map((name) => ({
     name,
-    key: LESSONS[name]?.(view, view.seats[view.toMove]),
+    keys: [LESSONS[name](view, view.seats[view.toMove])].flat().filter(Boolean),
   }));
-  return lessons.find((lesson) => lesson.key) ?? null;
+  return lessons.find((lesson) => lesson.keys.length) ?? null;
 }
 
 export class Lessons {
@@ -49,7 +49,17 @@ export class Lessons {
   }
 
   learn() {
-    if (this.current) learn(this.current.name);
+    if (this.current)
+      remember(
+        "lessons",
+        lessonsLeft().filter((name) => name !== this.current.name),
+      );
+  }
+
+  // A move shows that its lesson was understood, and a whole game that all were.
+  moveOn(view) {
+    this.learn();
+    if (view.over && view.seats.some((seat) => seat.person)) teach(false);
   }
 
   show(view) {
@@ -60,7 +70,7 @@ export class Lessons {
     };
     this.current = dueLesson(view);
     const lesson = this.current && [
-      html("p", {}, t(this.current.key)),
+      html("p", {}, sentences(this.current.keys.map((key) => t(key)))),
       button(null, t("tip.next"), { onclick: then(() => this.learn()) }),
       button(null, t("tip.stop"), { class: "bare", onclick: then(() => teach(false)) }),
     ];
