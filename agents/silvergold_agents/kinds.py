@@ -45,7 +45,7 @@ class Kind:
     searching_agent: Code | None = GUMBEL  # (model, players, rules, seed, device, simulations), for `+search`
     record: Callable[[Settings], FeatureRecord] | None = None  # of its inputs, unless those are just the planes
     unrecorded: FeatureRecord | None = dataclasses.field(default=None, hash=False)  # what a file with no record reads
-    starts_from: Mapping[str, Code] = dataclasses.field(default_factory=dict, hash=False)  # converters of weights
+    starts_from: Mapping[str, Code] = dataclasses.field(default_factory=dict, hash=False)  # of a model to weights
     devices: tuple[str, ...] = ("cpu", "cuda", "mps")
     in_torch_alone: bool = False  # otherwise its inputs are computed on the CPU, in float32, and it cannot be exported
     gains_from_bfloat16: bool = False
@@ -70,7 +70,7 @@ class Kind:
         """The weights of a `ModelFile`, for a network of this kind."""
         if not self.can_start_from(model.kind):
             raise ValueError(f"a network of the kind {self.name} cannot start from one of the kind {model.kind}")
-        return model.weights if model.kind == self.name else self.starts_from[model.kind](model.weights)
+        return self.starts_from[model.kind](model) if model.kind in self.starts_from else model.weights
 
     def check_record(self, recorded: Any, settings: Settings) -> None:
         """Refuse a model that was trained on other features than it would get here."""
@@ -105,7 +105,19 @@ def _master_agent(model: Any, *arguments: Any) -> Any:
 
 
 OWN = Kind("own", read_settings=dict, in_torch_alone=True)
+_WITH_POLICY, _RACING = Code("afterstate.kind:with_policy"), Code("afterstate.kind:searching_agent")
 _ROWS = (
+    Kind(
+        "n-tuple",
+        network=Code("afterstate.network:NTupleNetwork"),
+        compiled_agent=Code("afterstate.kind:agent"),
+        searching_agent=_RACING,
+        record=Code("afterstate.kind:n_tuple_record"),
+        starts_from={"n-tuple": _WITH_POLICY},
+        devices=("cpu",),
+        has_q_head=True,
+        prunable=True,
+    ),
     Kind(
         "island",
         network=Code("island.network:IslandNetwork"),
@@ -127,10 +139,11 @@ _ROWS = (
     ),
     Kind(
         "afterstate-policy",
-        network=Code("afterstate.policy:AfterstatePolicy"),
-        compiled_agent=Code("afterstate.kind:policy_agent"),
+        network=Code("afterstate.network:AfterstatePolicy"),
+        compiled_agent=Code("afterstate.kind:agent"),
+        searching_agent=_RACING,
         record=Code("afterstate.kind:record"),
-        starts_from={"afterstate": Code("afterstate.policy:policy_weights")},
+        starts_from={"afterstate": _WITH_POLICY, "afterstate-policy": _WITH_POLICY},
         devices=("cpu",),
         reads_features=True,
         has_q_head=True,

@@ -1,6 +1,7 @@
 """The networks, as plain torch modules. It needs the `train` extra."""
 
-from silvergold_agents.afterstate.policy import AfterstatePolicy
+from silvergold_agents.afterstate.network import AfterstatePolicy, NTupleNetwork
+from silvergold_agents.afterstate.own_network import ValueNetwork
 from silvergold_agents.frozen.placement_v0.network import (
     PlacementNetwork,
     _Critic,  # noqa: F401 (stored zips name it here: see pickled_names.py)
@@ -13,7 +14,9 @@ __all__ = [
     "Encoding",
     "IslandNetwork",
     "MoveScores",
+    "NTupleNetwork",
     "PlacementHead",
     "PlacementNetwork",
     "PlaneEncoder",
+    "ValueNetwork",
 ]

@@ -19,7 +19,7 @@ _MOVED = {  # a module as a zip names it: where its classes are now
     "silvergold_agents.features.placement_settings": _SETTINGS,
     "silvergold_agents.networks.placement": _PLACEMENT,
     "silvergold_agents.networks.island": "silvergold_agents.island.network",
-    "silvergold_agents.networks.afterstate_policy": "silvergold_agents.afterstate.policy",
+    "silvergold_agents.networks.afterstate_policy": "silvergold_agents.afterstate.network",
 }
 _RENAMED = {"Settings": "PlacementSettings"}
 

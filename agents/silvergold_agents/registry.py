@@ -31,6 +31,7 @@ _OURS = {
     "ppo-v0": "ppo-v0.safetensors",
     "ppo-v1": "ppo-v1.safetensors",
     "planes-v0": "planes-v0.safetensors",
+    "td-v0": "td-v0.safetensors",
     "master-v0": "master-v0.safetensors",
     "master-v1": "master-v1.safetensors",
     "optimal": "silvergold_agents.players.optimal:OptimalAgent",  # perfect play has no versions

@@ -10,8 +10,9 @@ import pytest
 import reference_features as slow
 import silvergold_agents
 import silvergold_env as sg
-from silvergold_agents.afterstate.inputs import encoding as afterstate_inputs
 from silvergold_agents.afterstate.inputs.counts_v0 import COUNTS
+from silvergold_agents.afterstate.inputs.versions import AFTERSTATE_V1
+from silvergold_agents.afterstate.pooling import keys_of
 from silvergold_agents.frozen.placement_v0.features import CARD_KEYS
 from silvergold_agents.frozen.placement_v0.settings import PlacementSettings, encode
 from silvergold_agents.moves.heuristic_v0 import FEATURES
@@ -108,21 +109,21 @@ def test_the_patterns_the_details_and_the_keys_by_which_a_move_changes_them(posi
 def test_the_value_networks_keys(positions):
     for position in positions:
         turn = position.as_kernels_read_it()
-        features = afterstate_inputs.encode(
-            turn.root, turn.actions, np.array([0, len(turn.actions)]), position.game.rules
+        features = keys_of(
+            turn.root, turn.actions, np.array([0, len(turn.actions)]), AFTERSTATE_V1, position.game.rules
         )
         assert features.has_rival.tolist() == [position.rival is not None]
         assert features.game_keys.tolist() == [
             slow.game_keys(position.now, after, position.rival) for after in position.after.values()
         ]
-        *own, rival = features.islands["v0"][:, 0]
+        *own, rival = features.islands
         islands = [*zip(own, position.after.values(), strict=True)]
         for island, seat in islands + [(rival, position.rival)] * (position.rival is not None):
-            cell_keys = [part.tolist() for part in np.split(island["cell_keys"], island["first_cell"][1:])[:-1]]
-            assert (island["goal_keys"].tolist(), cell_keys) == slow.island_keys(seat)
+            cell_keys = [part.tolist() for part in np.split(island["cell_keys"][:, :7], island["first_cell"][1:])[:-1]]
+            assert (island["goal_keys"][:, 1:].tolist(), cell_keys) == slow.island_keys(seat)
             dense = [seat.counts[name] / size for name, size in USUAL_SIZES.items()]
             dense += [copies / 4 for copies in slow.by_card(seat, seat.unseen)]
-            np.testing.assert_allclose(island["dense"], [*dense, 0], atol=1e-6)
+            np.testing.assert_allclose(island["dense"][:64], [*dense, 0], atol=1e-6)
 
 
 def test_the_heuristics_features(positions):

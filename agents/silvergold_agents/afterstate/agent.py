@@ -1,17 +1,14 @@
-"""An agent that plays the best move of an afterstate network of version 1, with no search: `ppo-v1`."""
+"""An agent that plays the value network's best move, with no search: `td-v0` and `ppo-v1`."""
 
 import numpy as np
 
 from silvergold_agents.afterstate.calibration import Correction, calibrated
-from silvergold_agents.afterstate.inputs.clean_placements_v1 import shape_table
-from silvergold_agents.afterstate.inputs.shortlist_v1 import shortlist_weights
-from silvergold_agents.afterstate.logits import Utilities
+from silvergold_agents.afterstate.compiled import CompiledNetwork
 from silvergold_agents.afterstate.rollouts import Effort, new_work, roll_out_each
 from silvergold_agents.networks.policy_agent import PolicyAgent
 from silvergold_agents.outcomes import CHANCE, OUTCOMES
 from silvergold_agents.search.lookahead import Turn
 from silvergold_env.engine.state import MAX_CARDS
-from silvergold_env.game.rules import Rules
 
 TO_THE_END = Effort(depth=MAX_CARDS, own_candidates=8, others_candidates=8)
 
@@ -21,24 +18,18 @@ class AfterstateAgent(PolicyAgent):
 
     def __init__(
         self,
-        network: Utilities,
-        rules: Rules,
+        network: CompiledNetwork,
         seed: int | None = 0,
         effort: Effort = TO_THE_END,
         correction: Correction | None = None,
     ) -> None:
-        super().__init__(network, rules, seed)
+        super().__init__(network, network.rules, seed)
         self._network, self._effort, self._correction = network, effort, correction
-
-    def evaluators(self, turn: Turn) -> tuple[np.ndarray, np.ndarray]:
-        """The weights that choose a simulated move: the network's, and those of the heuristic that lists candidates."""
-        return self._network.weights, shortlist_weights(turn.root)
 
     def roll_out(self, turn: Turn, actions: np.ndarray, deals: range, effort: Effort, work: tuple) -> np.ndarray:
         """(actions, deals, OUTCOMES)"""
-        outcomes, shapes = np.zeros((len(actions), len(deals), OUTCOMES)), shape_table(self._rules)
-        evaluators, first_deal = self.evaluators(turn), (turn.seed, deals.start)
-        roll_out_each(turn.root, shapes, evaluators, actions, first_deal, tuple(effort), work, outcomes)
+        outcomes, network = np.zeros((len(actions), len(deals), OUTCOMES)), self._network.for_kernels()
+        roll_out_each(turn.root, network, actions, (turn.seed, deals.start), tuple(effort), work, outcomes)
         return outcomes
 
     def _simulate(self, turn: Turn, actions: np.ndarray, first: int, last: int) -> np.ndarray:

@@ -1,150 +1,72 @@
-"""The value network on the features `afterstate-v1`, compiled. `network` has its twin for training.
+"""The value network as it plays: compiled, and with no torch. `network.py` has its twin for training.
 
-It has the layers that `layers` describes. Besides having more keys, each cell is told the hand and the
-stage of the game.
+Kernels take a network as three arrays of one record each: its weights, its inputs' tables, and room for keys.
 """
 
-import functools
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from silvergold_agents.afterstate import layers
-from silvergold_agents.afterstate.inputs import afterstate_v0, afterstate_v1
-from silvergold_agents.afterstate.inputs.afterstate_v0 import GAME_KEYS, write_game_keys
-from silvergold_agents.afterstate.inputs.afterstate_v1 import (
-    FEATURES,
-    ISLAND_KEYS,
-    features_after_moves,
-    features_of_rival,
-    write_island,
+from silvergold_agents.afterstate.inputs.versions import Inputs, write_afterstate, write_rival
+from silvergold_agents.afterstate.layers import (
+    POINTS_SCALE,
+    add_layer,
+    pack_weights,
+    pool_island,
+    second_layer,
+    write_outputs,
 )
-from silvergold_agents.afterstate.layers import HIDDEN, POOL_SCALE, add_layer, second_layer, write_outputs
-from silvergold_agents.moves.move_list import list_given_moves
-from silvergold_agents.outcomes import CHANCE, MARGIN
-from silvergold_env.engine.bits import EMPTY
-from silvergold_env.engine.jit.compiler import inlined, kernel, routine, widened
-from silvergold_env.engine.jit.memory import scratch
-from silvergold_env.engine.jit.simd import LANES
-from silvergold_env.engine.jit.simd_floats import WIDTH, Float32x32, filled, load, relu, store
-from silvergold_env.engine.state import MAX_GOALS, NOBODY, Record
+from silvergold_agents.afterstate.shortlists import shortlists
+from silvergold_agents.moves.move_list import list_given_moves, workspace
+from silvergold_agents.outcomes import CHANCE, MARGIN, OUTCOMES
+from silvergold_env.engine.jit.compiler import inlined, kernel, routine
+from silvergold_env.engine.jit.memory import aligned_copy
+from silvergold_env.engine.jit.simd_floats import filled
+from silvergold_env.engine.state import ACTIONS, Record
+from silvergold_env.game.rules import Rules
 
-ISLAND = layers.ISLAND + afterstate_v1.DENSE_FEATURES
 _MARGIN_WEIGHT, _SOLO_WEIGHT = 0.01, 0.04  # a point, in chances of winning
-
-WEIGHT_SHAPES = layers.WEIGHT_SHAPES | {
-    "cells": (afterstate_v1.CELL_ROWS, WIDTH),
-    "goals": (afterstate_v1.GOAL_ROWS, WIDTH),
-    "own": (ISLAND, HIDDEN),
-    "rival": (ISLAND, HIDDEN),
-}
-WEIGHTS = np.dtype([(name, "f4", shape) for name, shape in WEIGHT_SHAPES.items()])
-pack_weights = functools.partial(layers.pack_weights, layout=WEIGHTS)
-
-
-def widen(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """A network of either version as one of version 1 that gives the same values."""
-    return {
-        name: np.concatenate([weights[name], np.zeros((rows - len(weights[name]), *others), np.float32)])
-        for name, (rows, *others) in WEIGHT_SHAPES.items()
-    }
+TEMPERATURE = 0.004  # of the policy of a network that has only values, in chances of winning
 
 
 @inlined
-def _add_rows(rows: Float32x32, table: np.ndarray, keys: np.ndarray, count: int) -> Float32x32:
-    for index in range(count):
-        rows += load(table, widened(keys[index]) * WIDTH)
-    return rows
-
-
-@inlined
-def context_of(cells: np.ndarray, island: Record) -> Float32x32:
-    return _add_rows(filled(0.0), cells, island.context_keys, afterstate_v1.CONTEXT_KEYS)
-
-
-@inlined
-def cell_vector(cells: np.ndarray, island: Record, context: Float32x32, cell: int) -> Float32x32:
-    rows = _add_rows(context, cells, island.v0[0].cell_keys[cell], afterstate_v0.CELL_KEYS)
-    return relu(_add_rows(rows, cells, island.cell_keys[cell], afterstate_v1.CELL_KEYS))
-
-
-@inlined
-def sum_cells(cells: np.ndarray, island: Record, context: Float32x32, group: int) -> Float32x32:
-    summed = filled(0.0)
-    for cell in range(island.v0[0].first_cell[group], island.v0[0].first_cell[group + 1]):
-        summed += cell_vector(cells, island, context, cell)
-    return summed
-
-
-@inlined
-def goal_vector(gates: np.ndarray, goals: np.ndarray, island: Record, goal: int, cells: Float32x32) -> Float32x32:
-    keys = island.v0[0].goal_keys[goal]
-    rows = cells * load(gates, widened(keys[0]) * WIDTH) + load(goals, widened(island.goal_keys[goal]) * WIDTH)
-    return relu(_add_rows(rows, goals, keys, afterstate_v0.GOAL_KEYS))
+def _add_island(sums: tuple, weights: Record, layer: np.ndarray, room: Record) -> tuple:
+    pool_island(weights.cells, weights.gates, weights.goals, room.island[0], room.pooled)
+    return add_layer(sums, layer, room.pooled)
 
 
 @routine
-def pool_island(cells: np.ndarray, gates: np.ndarray, goals: np.ndarray, island: Record, pooled: np.ndarray) -> None:
-    context = context_of(cells, island)
-    all_cells, all_goals = sum_cells(cells, island, context, widened(MAX_GOALS)), filled(0.0)
-    for goal in range(MAX_GOALS):
-        summed = sum_cells(cells, island, context, goal)
-        all_cells += summed
-        all_goals += goal_vector(gates, goals, island, goal, summed)
-    store(pooled, 0, all_goals * filled(POOL_SCALE))
-    store(pooled, WIDTH, all_cells * filled(POOL_SCALE))
-    for start in range(0, afterstate_v0.DENSE_FEATURES, WIDTH):
-        store(pooled, 2 * WIDTH + start, load(island.v0[0].dense, start))
-    store(pooled, layers.ISLAND, load(island.dense, 0))
-
-
-@routine
-def _add_island(sums: tuple, weights: Record, layer: np.ndarray, island: Record) -> tuple:
-    pooled = scratch(ISLAND, np.float32)
-    pool_island(weights.cells, weights.gates, weights.goals, island, pooled)
-    return add_layer(sums, layer, pooled)
-
-
-@routine
-def write_q_values(game: Record, shapes: Record, weights: Record, moves: Record, q_values: np.ndarray) -> None:
+def write_q_values(game: Record, network: tuple, moves: Record, q_values: np.ndarray) -> None:
     """The Q-values of each move of a list."""
-    own, rivals = scratch(1, FEATURES)[0], scratch(1, FEATURES)[0]
-    island, game_keys = scratch(1, ISLAND_KEYS)[0], scratch(GAME_KEYS, np.int32)
+    weights, tables, room = network[0][0], network[1][0], network[2][0]
     shared = filled(0.0), filled(0.0), filled(0.0), filled(0.0)
-    rival = features_of_rival(game, shapes, rivals)
-    if rival != NOBODY:
-        write_island(game, rival, shapes, EMPTY, rivals, widened(0), island)
-        shared = _add_island(shared, weights, weights.rival, island)
+    if write_rival(tables, game, room.turn[0], room.island[0]):
+        shared = _add_island(shared, weights, weights.rival, room)
     for move in range(moves.count):
-        lane = move % LANES
-        if lane == 0:
-            features_after_moves(game, shapes, moves, move, own)
-        write_island(game, widened(game.to_move), shapes, moves.cells[move], own, lane, island)
-        write_game_keys(game, own.v0[0], lane, rival, rivals.v0[0], game_keys)
-        sums = _add_island(shared, weights, weights.own, island)
-        write_outputs(second_layer(sums, weights, game_keys), weights, q_values[move])
+        write_afterstate(tables, game, room.turn[0], moves, move, room.island[0], room.game_keys)
+        sums = _add_island(shared, weights, weights.own, room)
+        write_outputs(second_layer(sums, weights, room.game_keys), weights, q_values[move])
 
 
 @kernel
-def write_q_values_of_turns(
-    games: np.ndarray, moves: tuple, shapes: np.ndarray, weights: np.ndarray, lists: np.ndarray, q_values: np.ndarray
+def _write_q_values_of_turns(
+    games: np.ndarray, moves: tuple, network: tuple, lists: np.ndarray, q_values: np.ndarray
 ) -> None:
-    """`moves` are the actions of all the games, and where each game's begin."""
     actions, first_move = moves
     for index in range(len(games)):
         first = first_move[index]
-        list_given_moves(games[index], shapes[0].cards[0], actions[first : first_move[index + 1]], lists[0])
-        write_q_values(games[index], shapes[0], weights[0], lists[0], q_values[first:])
+        list_given_moves(games[index], network[1][0].cards[0], actions[first : first_move[index + 1]], lists[0])
+        write_q_values(games[index], network, lists[0], q_values[first:])
 
 
 def utility_weights(players: Any) -> tuple[Any, Any]:
     """What a chance and a point of margin are worth to a player. Alone, only the score counts."""
     alone = players == 1
-    return 1.0 - alone, _MARGIN_WEIGHT + (_SOLO_WEIGHT - _MARGIN_WEIGHT) * alone
+    return 1.0 - 1.0 * alone, _MARGIN_WEIGHT + (_SOLO_WEIGHT - _MARGIN_WEIGHT) * alone
 
 
-def utilities_of(players: Any, outcomes: np.ndarray) -> np.ndarray:
+def utilities_of(players: Any, outcomes: Any) -> Any:
     """(..., OUTCOMES) -> (...)"""
     per_chance, per_point = utility_weights(players)
     return per_chance * outcomes[..., CHANCE] + per_point * outcomes[..., MARGIN]
@@ -167,3 +89,44 @@ def greedy_index(game: Record, q_values: np.ndarray, count: int) -> int:
         if utility(game, q_values[move]) > utility(game, q_values[best]):
             best = move
     return best
+
+
+class CompiledNetwork:
+    """A network's weights, ready to play.
+
+    If it has learned a policy, its `preference` takes the margin's place, so that the same kernels play its moves.
+    Its Q-values then rank moves and say nothing else.
+    """
+
+    def __init__(self, inputs: Inputs, weights: Mapping[str, np.ndarray], rules: Rules) -> None:
+        self.inputs, self.weights, self.rules = inputs, pack_weights(weights, inputs.weight_shapes), rules
+        for name, gain in inputs.gains.items():
+            self.weights[name] *= gain
+        self.has_policy = bool(np.any(weights.get("rewards", 0)))
+        if self.has_policy:
+            self.weights["output"] = self.weights["output_bias"] = 0
+            self.weights["output"][0, MARGIN] = weights["preference"] / POINTS_SCALE
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Copied weights may be read-only, and no longer start on a cache line."""
+        vars(self).update(state, weights=aligned_copy(state["weights"]))
+
+    def for_kernels(self) -> tuple:
+        """With room of its own, so that threads can share an agent."""
+        return self.weights, self.inputs.tables(self.rules), self.inputs.new_room()
+
+    def q_values(self, games: np.ndarray, actions: np.ndarray, first_move: np.ndarray) -> np.ndarray:
+        """`actions` are listed game by game, from each one's `first_move` on."""
+        q_values, moves = np.empty((len(actions), OUTCOMES), np.float32), (actions.astype(np.int64), first_move)
+        _write_q_values_of_turns(games, moves, self.for_kernels(), workspace()[1], q_values)
+        return q_values
+
+    def __call__(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        """(n, 2049) logits, minus infinity where the mask forbids."""
+        turns = shortlists(observations, masks, self.inputs, self.weights, self.rules)
+        q_values = self.q_values(turns.games, turns.actions, turns.first_move)
+        utilities = utilities_of(turns.games["players"][turns.game_of_move], q_values)
+        turns.logits[turns.candidates] = q_values[:, MARGIN] if self.has_policy else utilities / TEMPERATURE
+        logits = np.full((len(turns.games), ACTIONS), -np.inf, np.float32)
+        logits.ravel()[turns.allowed] = turns.logits
+        return logits

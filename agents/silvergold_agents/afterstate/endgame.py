@@ -25,15 +25,16 @@ _CANDIDATES = 4  # of the others' moves
 
 
 @routine
-def _pass_a_round(game: Record, shapes: Record, evaluators: tuple, earned: int, work: tuple) -> None:
+def _pass_a_round(game: Record, network: tuple, earned: int, work: tuple) -> None:
     """Seat 0 takes so many cards from the bottom of the deck, and the others move."""
     game.deck_size = max(game.deck_size - earned, 0)
     for place in range(game.deck_size if earned else 0):
         game.deck[place] = game.deck[place + earned]
-    play(game, shapes.cards[0], widened(STRIKE))
+    cards = network[1][0].cards[0]
+    play(game, cards, widened(STRIKE))
     while game.to_move != 0 and not is_over(game):
-        action, _ = choose(game, shapes, evaluators, widened(_CANDIDATES), work)
-        play_with_common_random_numbers(game, shapes.cards[0], action)
+        action, _ = choose(game, network, widened(_CANDIDATES), work)
+        play_with_common_random_numbers(game, cards, action)
 
 
 @routine
@@ -48,13 +49,7 @@ def _worth(game: Record, score: int) -> float:
 
 @kernel
 def _add_futures(
-    root: np.ndarray,
-    shapes: np.ndarray,
-    evaluators: tuple,
-    seed: Any,
-    work: tuple,
-    payoffs: np.ndarray,
-    reached: np.ndarray,
+    root: np.ndarray, network: tuple, seed: Any, work: tuple, payoffs: np.ndarray, reached: np.ndarray
 ) -> None:
     game, trials, full = work[0][0], scratch(1, GAME), payoffs.shape[2] // 2
     for deal in range(_DEALS):
@@ -65,7 +60,7 @@ def _add_futures(
             reached[turn] += 1
             for earned in range(payoffs.shape[1]):
                 trials[0] = game
-                _pass_a_round(trials[0], shapes[0], evaluators, earned, work)
+                _pass_a_round(trials[0], network, earned, work)
                 for score in range(max(game.seats[0].score, -full), full):
                     if is_over(trials[0]):
                         payoffs[turn, earned, full + score, PAID] += _worth(trials[0], score)
@@ -73,26 +68,26 @@ def _add_futures(
                         payoffs[turn, earned, full + score, GOES_ON] += 1
                 trials[0] = game
                 trials[0].finisher = 0 if game.finisher == NOBODY else game.finisher
-                _pass_a_round(trials[0], shapes[0], evaluators, earned, work)
+                _pass_a_round(trials[0], network, earned, work)
                 payoffs[turn, earned, 2 * full, PAID] += _worth(trials[0], full)
-            _pass_a_round(game, shapes[0], evaluators, widened(0), work)
+            _pass_a_round(game, network, widened(0), work)
 
 
-def payoffs_of(root: np.ndarray, shapes: np.ndarray, evaluators: tuple, seed: np.uint64) -> np.ndarray:
+def payoffs_of(root: np.ndarray, network: tuple, seed: np.uint64) -> np.ndarray:
     game, mover = root[0], root[0]["seats"][0]
     turns, open_goals = int(game["deck_size"]) // int(game["players"]) + 1, np.sum(mover["progress"] != mover["number"])
     payoffs = new_payoffs(turns, int(open_goals), int(mover["number"].sum()))
-    _add_futures(root, shapes, evaluators, seed, new_work(), payoffs, reached := np.zeros(len(payoffs)))
+    _add_futures(root, network, seed, new_work(), payoffs, reached := np.zeros(len(payoffs)))
     payoffs /= reached.clip(1)[:, None, None, None]
     complete(payoffs)
     return payoffs
 
 
 def solve_endgame(
-    root: np.ndarray, actions: np.ndarray, shapes: np.ndarray, payoffs: np.ndarray, max_states: int
+    root: np.ndarray, actions: np.ndarray, cards: np.ndarray, payoffs: np.ndarray, max_states: int
 ) -> tuple[int, float] | None:
     """The best of seat 0's actions and its utility, unless that takes more than `max_states`."""
     table, work = transpositions.new_table(max_states), np.empty(1, expectimax.SEARCH)
     work["states_left"] = max_states
-    best, value = expectimax.solve_for_payoffs(root, actions, shapes[0]["cards"], payoffs, table, work)
+    best, value = expectimax.solve_for_payoffs(root, actions, cards, payoffs, table, work)
     return None if best < 0 else (int(actions[best]), value)

@@ -5,12 +5,12 @@ from silvergold_agents.networks.policy_agent import PolicyAgent
 from silvergold_agents.networks.searching_agent import SearchingAgent
 from silvergold_agents.search.gumbel import GumbelSearch
 from silvergold_agents.search.network_rollouts import PolicyAndValue
-from silvergold_agents.shipped_digests import PLANES_V0, PPO_V0, PPO_V1
+from silvergold_agents.shipped_digests import PLANES_V0, PPO_V0
 from silvergold_env.game.rules import Rules
 from silvergold_env.io import extras
 
 _CONSIDERED = 8
-_SEARCH_BY_VERSION_0 = PPO_V0, PPO_V1, PLANES_V0  # as they did when they were released
+_SEARCH_BY_VERSION_0 = PPO_V0, PLANES_V0  # as they did when they were released
 
 
 def _network(model: ModelFile, players: int, rules: Rules, device: str, purpose: str) -> PolicyAndValue:

@@ -11,12 +11,18 @@ import silvergold_env as sg
 from reference import neighbours
 from silvergold_agents.afterstate.inputs import afterstate_v1 as v1
 from silvergold_agents.afterstate.inputs.clean_placements_v1 import COUNTS
-from silvergold_agents.afterstate.inputs.encoding import encode
+from silvergold_agents.afterstate.inputs.versions import AFTERSTATE_V1
+from silvergold_agents.afterstate.pooling import keys_of
 from silvergold_env.game.planning import rebuilt_records
 from tabletop import player, small_rules, typed_game
 
 GAMES = [(2, "standard"), (1, "choose"), (3, "rulebook"), (2, "collect"), (2, small_rules()), (1, "standard")]
 NO_CLEAN_FIT = player("aaa~bb"), player("aaa")  # for a deck of I2
+
+
+def added_by_version_1(island):
+    parts = {"cell_keys": np.s_[:, 7:], "goal_keys": np.s_[:, 0], "dense": np.s_[64:], "context_keys": np.s_[:]}
+    return {name: island[name][part] for name, part in parts.items()}
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +38,8 @@ def islands():
                 rebuilt_records(observation, game.rules, 0),
             )
             actions = np.array([*game.legal_actions()[:1] * (len(found) % 11), action])  # so that it meets every lane
-            *_, own, rival = encode(root, actions, np.array([0, len(actions)]), game.rules).islands
+            keys = keys_of(root, actions, np.array([0, len(actions)]), AFTERSTATE_V1, game.rules)
+            own, rival = map(added_by_version_1, keys.islands[-2:])
             found.append((slow.Seat(game, game.to_move, int(action)), own))
             if players > 1 and len(found) % 3 == 0:
                 found.append((slow.rival_of(game), rival))

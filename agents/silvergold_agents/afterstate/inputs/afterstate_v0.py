@@ -19,7 +19,8 @@ from silvergold_agents.afterstate.inputs.counts_v0 import (
     points_in_reach,
 )
 from silvergold_agents.afterstate.inputs.patterns import DIAMONDS, RING_CLASSES, diamond_class, ring_pattern
-from silvergold_agents.afterstate.inputs.record import record_of
+from silvergold_agents.afterstate.inputs.record import record_of, table_starts
+from silvergold_agents.afterstate.layers import weight_shapes
 from silvergold_env.engine.bits import CELLS, EMPTY, Board, lowest_cell, without_lowest
 from silvergold_env.engine.jit.compiler import routine, widened
 from silvergold_env.engine.jit.memory import scratch
@@ -43,12 +44,6 @@ _HANDS = HAND_SIZE + 1
 _CARDS = MAX_SHAPES + 1
 _FEW = 4
 
-
-def table_starts(*sizes: int) -> list[int]:
-    """Where each kind of key begins in its table, and then the table's length."""
-    return np.cumsum([0, *sizes]).tolist()
-
-
 _RING, _FREE_NEARBY, _WANTED_NEARBY, _LOW_CARDS, _HIGH_CARDS, _ACCESS, _CELL_GOAL, CELL_ROWS = table_starts(
     int(RING_CLASSES.max()) + 1, DIAMONDS, DIAMONDS, 512, 512, 512, _STANDINGS
 )
@@ -68,6 +63,7 @@ GATE_ROWS = _STANDINGS
 CELL_KEYS, GOAL_KEYS, GAME_KEYS = 7, 4, 6 + HAND_SIZE
 DENSE_FEATURES = 2 * WIDTH  # the counts, then the unseen cards
 RECORD = record_of("afterstate-v0", COUNTS, [CELL_ROWS, GOAL_ROWS, GAME_ROWS, DENSE_FEATURES])
+WEIGHT_SHAPES = weight_shapes(CELL_ROWS, GATE_ROWS, GOAL_ROWS, GAME_ROWS, DENSE_FEATURES)
 
 # Free cells are listed goal by goal, and the plain ones last.
 ISLAND_KEYS = np.dtype(

@@ -3,11 +3,12 @@
 import numpy as np
 
 from silvergold_agents.afterstate.inputs import afterstate_v0, clean_placements_v1, counts_v0
-from silvergold_agents.afterstate.inputs.afterstate_v0 import table_starts, turns_left
+from silvergold_agents.afterstate.inputs.afterstate_v0 import turns_left
 from silvergold_agents.afterstate.inputs.clean_placements_v1 import CLEAN_FEATURES, write_clean_features
 from silvergold_agents.afterstate.inputs.counts_v0 import ODDS_BITS, SEAT_FEATURES
-from silvergold_agents.afterstate.inputs.record import record_of
+from silvergold_agents.afterstate.inputs.record import record_of, table_starts
 from silvergold_agents.afterstate.inputs.regions import TOO_MANY, cards_to_cover, first_region
+from silvergold_agents.afterstate.layers import island_keys, weight_shapes
 from silvergold_agents.moves.terrain import dead_ends
 from silvergold_env.engine.bits import (
     CELLS,
@@ -24,7 +25,7 @@ from silvergold_env.engine.bits import (
 from silvergold_env.engine.jit.bitboards import add_where
 from silvergold_env.engine.jit.compiler import routine, widened
 from silvergold_env.engine.jit.memory import scratch
-from silvergold_env.engine.jit.simd import each, load
+from silvergold_env.engine.jit.simd import LANES, each, load
 from silvergold_env.engine.jit.simd_floats import WIDTH
 from silvergold_env.engine.state import HAND_SIZE, MAX_GOALS, MAX_SHAPES, NO_CARD, NOBODY, Record
 
@@ -59,37 +60,11 @@ RECORD = record_of(
     [CELL_ROWS, GOAL_ROWS, afterstate_v0.GAME_ROWS, DENSE_FEATURES],
 )
 
-FEATURES = np.dtype([("v0", SEAT_FEATURES, (1,)), ("clean", CLEAN_FEATURES, (1,))], align=True)
-ISLAND_KEYS = np.dtype(
-    [
-        ("v0", afterstate_v0.ISLAND_KEYS, (1,)),
-        ("dense", "f4", (DENSE_FEATURES,)),
-        ("cell_keys", "i4", (CELLS, CELL_KEYS)),  # in version 0's order of cells
-        ("context_keys", "i4", (CONTEXT_KEYS,)),  # rows that are added to every cell
-        ("goal_keys", "i4", (MAX_GOALS,)),
-    ],
-    align=True,
-)
-
-
-@routine
-def features_after_moves(game: Record, shapes: Record, moves: Record, start: int, features: Record) -> None:
-    """The mover's features after each of eight moves of a list."""
-    counts_v0.count_cards(game, features.v0[0])
-    counts_v0.features_after_moves(game, shapes.cards[0], moves, start, features.v0[0])
-    write_clean_features(
-        game, widened(game.to_move), shapes, load(moves.cells, start), features.v0[0], features.clean[0]
-    )
-
-
-@routine
-def features_of_rival(game: Record, shapes: Record, features: Record) -> int:
-    """Fill in those of the mover's strongest opponent, and return that seat, or NOBODY in a solo game."""
-    counts_v0.count_cards(game, features.v0[0])
-    rival = counts_v0.features_of_rival(game, shapes.cards[0], features.v0[0])
-    if rival != NOBODY:
-        write_clean_features(game, rival, shapes, each(0), features.v0[0], features.clean[0])
-    return rival
+_DENSE = afterstate_v0.DENSE_FEATURES + DENSE_FEATURES
+WEIGHT_SHAPES = weight_shapes(CELL_ROWS, afterstate_v0.GATE_ROWS, GOAL_ROWS, afterstate_v0.GAME_ROWS, _DENSE)
+ISLAND_KEYS = island_keys(afterstate_v0.CELL_KEYS + CELL_KEYS, afterstate_v0.GOAL_KEYS + 1, CONTEXT_KEYS, _DENSE)
+_FEATURES = np.dtype([("v0", SEAT_FEATURES, (1,)), ("clean", CLEAN_FEATURES, (1,))], align=True)
+TURN = np.dtype([("own", _FEATURES, (1,)), ("rivals", _FEATURES, (1,)), ("rival", "i8")], align=True)
 
 
 @routine
@@ -154,37 +129,68 @@ def _write_clean_planes(
 
 
 @routine
-def write_island(
+def _write_island(
     game: Record, seat: int, shapes: Record, covered: Board, features: Record, lane: int, island: Record
 ) -> None:
     """The keys of a seat's island once `covered` is, from that position's lane of `features`."""
     player, counts, clean = game.seats[seat], features.v0[0], features.clean[0]
-    afterstate_v0.write_island(game, seat, covered, counts, lane, island.v0[0])
+    afterstate_v0.write_island(game, seat, covered, counts, lane, island)
+    dense, first_key = island.dense[afterstate_v0.DENSE_FEATURES :], afterstate_v0.CELL_KEYS
     free, wanted = player.free & ~covered, counts.wanted[lane]
     hand = counts.held[0, lane], counts.held[1, lane], counts.held[2, lane]
     for index in range(_CLEAN_COUNTS):
-        island.dense[index] = clean.counts[index, lane] / _USUAL_SIZES[index]
+        dense[index] = clean.counts[index, lane] / _USUAL_SIZES[index]
     for card in range(MAX_SHAPES):
-        island.dense[_CARD_FITS + card] = counts.unseen[card] * (clean.fits[card, lane] > 0) / 4
+        dense[_CARD_FITS + card] = counts.unseen[card] * (clean.fits[card, lane] > 0) / 4
     for place in range(HAND_SIZE):
         island.context_keys[place] = _HELD + hand[place] + 1
     time = turns_left(game) * (HAND_SIZE + 1) + counts.counts[counts_v0.HAND_CARDS, lane]
     island.context_keys[HAND_SIZE] = _TIME + 2 * time + (seat != game.to_move)
     island.context_keys[HAND_SIZE + 1] = _FREE + count(free)
+    island.contexts, island.first_context_key[0], island.first_context_key[1] = 1, 0, CONTEXT_KEYS
 
     cards, access, regions = scratch(CELLS, np.uint8), scratch(CELLS, np.uint8), scratch(_REGION_KEYS, np.int32)
     _write_clean_planes(game, clean, lane, hand, cards, access)
-    _write_regions(shapes.cards[0], free, wanted, hand, regions, island.dense)
+    _write_regions(shapes.cards[0], free, wanted, hand, regions, dense)
     listed, rest = 0, free
     for group in range(MAX_GOALS + 1):
         cells = rest & player.symbols[group] if group < MAX_GOALS else rest
         if group < MAX_GOALS:
-            island.goal_keys[group] = _span_key(cells & wanted)
+            of_goal = island.goal_keys[group]
+            for index in range(afterstate_v0.GOAL_KEYS, 0, -1):  # the order of a sum decides how it rounds
+                of_goal[index] = of_goal[index - 1]
+            island.gate_keys[group], of_goal[0] = of_goal[1], _span_key(cells & wanted)
         rest &= ~cells
         is_wanted = 256 * ((cells & wanted) != EMPTY)
         while cells:
-            cell, keys = lowest_cell(cells), island.cell_keys[listed]
+            cell, keys = lowest_cell(cells), island.cell_keys[listed, first_key:]
             keys[0], keys[1] = _CLEAN_CARDS + is_wanted + cards[cell], _CLEAN_ACCESS + is_wanted + access[cell]
             keys[2], keys[3] = regions[cell], regions[CELLS + cell]
+            island.context_of_cell[listed] = 0
             listed += 1
             cells = without_lowest(cells)
+
+
+@routine
+def write_rival(shapes: Record, game: Record, turn: Record, island: Record) -> bool:
+    """Of the mover's opponents, it reads the one with the most points in reach."""
+    features = turn.rivals[0]
+    counts_v0.count_cards(game, features.v0[0])
+    turn.rival = counts_v0.features_of_rival(game, shapes.cards[0], features.v0[0])
+    if turn.rival != NOBODY:
+        write_clean_features(game, turn.rival, shapes, each(0), features.v0[0], features.clean[0])
+        _write_island(game, turn.rival, shapes, EMPTY, features, widened(0), island)
+    return turn.rival != NOBODY
+
+
+@routine
+def write_afterstate(
+    shapes: Record, game: Record, turn: Record, moves: Record, move: int, island: Record, game_keys: np.ndarray
+) -> None:
+    features, lane, mover = turn.own[0], move % LANES, widened(game.to_move)
+    if lane == 0:  # they are counted for eight moves at once
+        counts_v0.count_cards(game, features.v0[0])
+        counts_v0.features_after_moves(game, shapes.cards[0], moves, move, features.v0[0])
+        write_clean_features(game, mover, shapes, load(moves.cells, move), features.v0[0], features.clean[0])
+    _write_island(game, mover, shapes, moves.cells[move], features, lane, island)
+    afterstate_v0.write_game_keys(game, features.v0[0], lane, turn.rival, turn.rivals[0].v0[0], game_keys)

@@ -42,7 +42,7 @@ def within_board(offsets: Sequence[tuple[int, int]]) -> np.ndarray:
 RING_PATTERNS = 3 ** len(RING)
 RING_CLASSES = symmetry_classes(RING, 3)
 _RING_ON_BOARD = within_board(RING)
-_BITS_AS_DIGITS = np.array([int(f"{bits:b}", 3) for bits in range(2 ** len(RING))], np.int32)
+BITS_AS_DIGITS = np.array([int(f"{bits:b}", 3) for bits in range(2 ** len(RING))], np.int32)
 
 _DIAMOND = [(row, column) for row in range(-2, 3) for column in range(-2, 3) if abs(row) + abs(column) <= 2]
 _DIAMOND_CLASSES = symmetry_classes(_DIAMOND, 2)
@@ -51,7 +51,7 @@ DIAMONDS = int(_DIAMOND_CLASSES.max()) + 1
 
 
 @routine
-def _turned_to(board: Board, cell: int) -> Board:
+def turned_to(board: Board, cell: int) -> Board:
     """The board's bits, rotated so that `cell` (modulo 64) is the lowest."""
     return (board >> np.uint64(cell % CELLS)) | (board << np.uint64(-cell % CELLS))
 
@@ -63,23 +63,27 @@ def _bits_at(window: Board, row: int, column: int, length: int, place: int) -> B
 
 
 @routine
-def _ring_bits(board: Board, cell: int) -> Board:
-    window = _turned_to(board, cell - SIDE - 1)
-    return (
-        _bits_at(window, 0, 0, 3, 0) | _bits_at(window, 1, 0, 3, 3) | _bits_at(window, 2, 0, 3, 6)
-    ) & _RING_ON_BOARD[cell]
+def corner_bits(board: Board) -> Board:
+    """The 3x3 cells at the top left, as nine bits."""
+    return _bits_at(board, 0, 0, 3, 0) | _bits_at(board, 1, 0, 3, 3) | _bits_at(board, 2, 0, 3, 6)
+
+
+@routine
+def ring_bits(board: Board, cell: int) -> Board:
+    """The 3x3 cells around one."""
+    return corner_bits(turned_to(board, cell - SIDE - 1)) & _RING_ON_BOARD[cell]
 
 
 @routine
 def ring_pattern(free: Board, wanted: Board, cell: int) -> Any:
     """The 3x3 cells around one, each a digit: 0 blocked, 1 free, 2 free and wanted."""
-    return _BITS_AS_DIGITS[_ring_bits(free, cell)] + _BITS_AS_DIGITS[_ring_bits(wanted & free, cell)]
+    return BITS_AS_DIGITS[ring_bits(free, cell)] + BITS_AS_DIGITS[ring_bits(wanted & free, cell)]
 
 
 @routine
 def diamond_class(board: Board, cell: int) -> int:
     """The class of the cells within two steps."""
-    window = _turned_to(board, cell - 2 * SIDE - 2)
+    window = turned_to(board, cell - 2 * SIDE - 2)
     top = _bits_at(window, 0, 2, 1, 0) | _bits_at(window, 1, 1, 3, 1)
     bottom = _bits_at(window, 3, 1, 3, 9) | _bits_at(window, 4, 2, 1, 12)
     return _DIAMOND_CLASSES[(top | _bits_at(window, 2, 0, 5, 4) | bottom) & _DIAMOND_ON_BOARD[cell]]

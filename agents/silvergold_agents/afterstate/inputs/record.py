@@ -1,9 +1,11 @@
-"""How a model file records the hand-made features that it reads."""
+"""How the keys of a network's inputs are numbered, and how a model file records them."""
 
 import hashlib
 import json
 from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 
 class Count(NamedTuple):
@@ -18,3 +20,8 @@ class Count(NamedTuple):
 def record_of(name: str, counts: Sequence[Count], sizes: Sequence[int]) -> dict[str, str]:
     """What a model file says of its features. The digest shows an edit that would shift or rescale its inputs."""
     return {"name": name, "digest": hashlib.sha256(json.dumps([counts, sizes]).encode()).hexdigest()[:12]}
+
+
+def table_starts(*sizes: int) -> list[int]:
+    """Where each kind of key begins in its table, and then the table's length."""
+    return np.cumsum([0, *sizes]).tolist()

@@ -1,7 +1,6 @@
 """What `kinds.py` needs of this model."""
 
 from silvergold_agents.afterstate.inputs import afterstate_v0
-from silvergold_agents.afterstate.layers import WEIGHT_SHAPES
 from silvergold_agents.frozen.master_v0.agent import MasterAgent
 from silvergold_agents.kinds import FeatureRecord, Settings
 from silvergold_agents.model_file import ModelFile
@@ -13,4 +12,4 @@ def record(settings: Settings) -> FeatureRecord:
 
 
 def master_agent(model: ModelFile, rules: Rules, seed: int | None) -> MasterAgent:
-    return MasterAgent(model.weights_of_shapes(WEIGHT_SHAPES), rules, seed)
+    return MasterAgent(model.weights_of_shapes(afterstate_v0.WEIGHT_SHAPES), rules, seed)

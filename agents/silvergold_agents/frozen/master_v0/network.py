@@ -15,9 +15,7 @@ from silvergold_agents.afterstate.inputs.counts_v0 import (
     features_of_rival,
 )
 from silvergold_agents.afterstate.layers import (
-    ISLAND,
     POOL_SCALE,
-    WEIGHT_SHAPES,
     add_layer,
     second_layer,
     write_outputs,
@@ -31,8 +29,8 @@ from silvergold_env.engine.jit.simd_floats import WIDTH, Float32x32, filled, loa
 from silvergold_env.engine.state import MAX_GOALS, NOBODY, Record
 
 MARGIN_WEIGHT = 0.005  # a point of margin, in chances of winning
-WEIGHTS = np.dtype([(name, "f4", shape) for name, shape in WEIGHT_SHAPES.items()])
-pack_weights = functools.partial(layers.pack_weights, layout=WEIGHTS)
+ISLAND = 2 * WIDTH + afterstate_v0.DENSE_FEATURES
+pack_weights = functools.partial(layers.pack_weights, shapes=afterstate_v0.WEIGHT_SHAPES)
 
 
 @routine
