@@ -1,4 +1,4 @@
-# PPO self-play on the planes alone, with no hand-made features, in about five minutes on two cores.
+# PPO self-play with the island network, which scores moves from the planes before them, in about five minutes on two cores.
 steps: 2_000_000
 network:
   kind: island

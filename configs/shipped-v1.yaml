@@ -12,6 +12,8 @@ ppo:
   minibatch: 4096
   learning_rate: 1e-4
   schedule: linear
+  gae_lambda: 0.6
+  luck: 0.25
   prune: 0.01
   alternatives: 0
   entropy: 0.01

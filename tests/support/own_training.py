@@ -6,7 +6,7 @@ from torch import nn
 
 import silvergold_agents
 import silvergold_env as sg
-from silvergold_agents.network import PlacementNetwork
+from silvergold_agents.network import PlacementNetwork, ValueNetwork
 from silvergold_env.engine.observation import v0
 from silvergold_training import Config
 
@@ -54,6 +54,15 @@ class LastMove(PlacementNetwork):
     def score_moves(self, observations, masks=None):
         scores = super().score_moves(observations, masks)
         return scores._replace(logits=scores.logits + 1000 * scores.actions)
+
+
+class OneValue(ValueNetwork):
+    def __init__(self, players, rules):
+        super().__init__(players, rules)
+        self.scale = nn.Parameter(torch.ones(1))
+
+    def evaluate(self, afterstates):
+        return self.scale * afterstates.sum(dim=(1, 2, 3))
 
 
 def pay_for_strikes(step):

@@ -13,6 +13,7 @@ class Algorithm(NamedTuple):
 
 ALGORITHMS = {
     "ppo": Algorithm("PPO", "silvergold_training.ppo.settings:PPO", "silvergold_training.ppo.trainer:PPOTrainer"),
+    "td": Algorithm("TD learning", "silvergold_training.td.settings:TD", "silvergold_training.td.trainer:TDTrainer"),
     "alphazero": Algorithm(
         "Gumbel AlphaZero",
         "silvergold_training.alphazero.settings:AlphaZero",

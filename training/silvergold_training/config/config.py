@@ -35,7 +35,7 @@ class NoEffect(ValueError):
 class AlgorithmSettings(Settings):
     """An algorithm's section of a config, and what it asks of the rest. Its module must not import torch."""
 
-    default_network: ClassVar[Mapping[str, Any]] = {"kind": "placement", "details": True}
+    default_network: ClassVar[Mapping[str, Any]] = {"kind": "n-tuple"}
     network_kinds: ClassVar[Collection[str]] = TRAINABLE  # those of ours that it trains
 
     learning_rate: float = Field(3e-3, ge=0)

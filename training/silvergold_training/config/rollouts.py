@@ -1,4 +1,4 @@
-"""The settings that PPO and AlphaZero share: both play a rollout of fixed size, and learn from it for some epochs."""
+"""The settings that our algorithms share: each plays a rollout of fixed size, and learns from it for some epochs."""
 
 from typing import ClassVar
 

@@ -13,12 +13,12 @@ class PPO(RolloutSettings):
     games: int = Field(256, ge=1, le=MOST_GAMES)
     moves: int = Field(32, ge=LEAST_MOVES)
     minibatch: int = Field(512, ge=2)
-    learning_rate: float = Field(5e-3, ge=0)
+    learning_rate: float = Field(3e-3, ge=0)
     max_grad_norm: float = Field(0.5, ge=0)
     gamma: float = Field(1.0, ge=0, le=1)
     """The discount, for each of a seat's own turns."""
-    gae_lambda: float = Field(0.6, ge=0, le=1)
-    luck: float = Field(0.25, ge=0, le=1)
+    gae_lambda: float = Field(0.5, ge=0, le=1)
+    luck: float = Field(0.6, ge=0, le=1)
     """The weight, in an advantage, of what happened beyond the move's Q-value. Without a Q head it is 1."""
     prune: float = Field(0.01, ge=0, le=0.1)
     """Learning skips the moves that are less likely than this times the likeliest. It is 0 unless the network is
@@ -29,7 +29,7 @@ class PPO(RolloutSettings):
     """How far from 1 the ratio of a move's new and old probabilities still earns anything."""
     entropy: float = Field(0.06, ge=0)
     """The weight of the entropy bonus, which follows the `schedule`."""
-    value_weight: float = Field(2.0, ge=0)
+    value_weight: float = Field(12.0, ge=0)
     """Of the critic's squared error in the loss."""
 
     def unused(self, config: Config) -> dict[str, str]:

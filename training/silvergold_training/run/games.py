@@ -17,20 +17,18 @@ from silvergold_training.config.config import Config
 from silvergold_training.config.sections import SELF
 from silvergold_training.run.history import Figures
 from silvergold_training.run.league import League
-from silvergold_training.run.rewards import Step, reward_function
+from silvergold_training.run.rewards import Pay, Step
 from silvergold_training.run.workers import ALONE, Workers
 
 
 class GameGroup:
     """Games of one size under one set of rules. Between calls, the learner is to move in every one."""
 
-    def __init__(
-        self, batch: GameBatch, opponents: np.ndarray, seats: np.ndarray, config: Config, league: League
-    ) -> None:
+    def __init__(self, batch: GameBatch, opponents: np.ndarray, seats: np.ndarray, pay: Pay, league: League) -> None:
         self.batch, self.opponents = batch, opponents  # a game keeps its opponent to the end
         self.learner_seats = np.where(opponents == SELF, EVERY_SEAT, seats)  # which move on by one with each game
         self.final_scores: list[int] = []
-        self._league, self._pay = league, reward_function(config.reward)
+        self._league, self._pay = league, pay
 
     def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Make the learner's moves and the replies. Returns each seat's rewards, and where the game ended."""
@@ -71,7 +69,7 @@ class GameGroup:
 class TrainingGames:
     """One worker's games, as one batch. The games of a run are numbered, and dealt out to the workers in turn."""
 
-    def __init__(self, config: Config, games: int, league: League, workers: Workers = ALONE) -> None:
+    def __init__(self, config: Config, games: int, league: League, pay: Pay, workers: Workers = ALONE) -> None:
         self.players, self._league = max(config.players), league
         self.observation_shape = observation_space(self.players).shape
         self.groups: list[GameGroup] = []
@@ -87,11 +85,11 @@ class TrainingGames:
                 batch = _new_batch(len(places), *table, derive_seed(config.seed, "table", kind, workers.rank))
                 self._rows.append(slice(len(self), len(self) + len(places)))
                 self._places.append((kind, places))
-                self.groups.append(GameGroup(batch, opponents[places], seats, config, league))
+                self.groups.append(GameGroup(batch, opponents[places], seats, pay, league))
         if idle:
             raise ValueError(f"opponent: {min(idle)} gets no game: raise its weight, or {config.algorithm}.games")
         # A move in a game that is thrown away shows up a faulty reward function before anything is written.
-        trial = GameGroup(_new_batch(1, *config.tables[0], 0), np.array([SELF]), np.array([0]), config, league)
+        trial = GameGroup(_new_batch(1, *config.tables[0], 0), np.array([SELF]), np.array([0]), pay, league)
         trial.step(trial.batch.masks.argmax(axis=1))
 
     def __len__(self) -> int:

@@ -1,7 +1,7 @@
 """What a move pays in training."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -29,7 +29,10 @@ class Step(NamedTuple):
     scores: np.ndarray
 
 
-def reward_function(reward: Reward) -> Callable[[Step], np.ndarray]:
+Pay: TypeAlias = Callable[[Step], np.ndarray]
+
+
+def reward_function(reward: Reward) -> Pay:
     if reward.function is None:
         return lambda step: reward.score * step.score_changes + reward.outcome * step.outcomes
     own = import_named(reward.function)

@@ -1,4 +1,4 @@
-"""What PPO and AlphaZero share: games that go on from rollout to rollout, and the loop over epochs."""
+"""What our algorithms share: games that go on from rollout to rollout, and the loop over epochs."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
@@ -13,6 +13,7 @@ from silvergold_training.config.config import Config
 from silvergold_training.config.rollouts import RolloutSettings
 from silvergold_training.run.games import TrainingGames
 from silvergold_training.run.history import Figures
+from silvergold_training.run.rewards import Pay, reward_function
 from silvergold_training.run.trainer import Groups, Trainer
 from silvergold_training.run.workers import ALONE, Workers
 
@@ -22,7 +23,10 @@ SettingsT = TypeVar("SettingsT", bound=RolloutSettings)
 class RolloutTrainer(Trainer[SettingsT]):
     def __init__(self, config: Config, workers: Workers = ALONE, agents: NamedAgents | None = None) -> None:
         super().__init__(config, workers, agents)
-        self.games = TrainingGames(config, self.settings.games, self.league, workers)
+        self.games = TrainingGames(config, self.settings.games, self.league, self.make_reward(), workers)
+
+    def make_reward(self) -> Pay:
+        return reward_function(self.config.reward)
 
     def policy(self, observations: Tensor, masks: Tensor) -> MoveScores:
         with self.autocast():

@@ -1,1 +1,0 @@
-"""Temporal-difference learning of `master`'s value network. `tools/train_master.py` runs it."""
