@@ -20,7 +20,7 @@ from silvergold_agents.arena import Estimate, mean_interval, play_deals, share_i
 from silvergold_agents.arena.results import score_limits
 
 OPPONENT = "heuristic-v0"
-AGENTS = ("random-v0", "greedy-v0", "casual-v0", OPPONENT, "planes-v0", "ppo-v0", "ppo-v1")
+AGENTS = ("random-v0", "greedy-v0", "casual-v0", OPPONENT, "planes-v0", "ppo-v0", "td-v0", "ppo-v1")
 
 
 def measure(cell: tuple[str, int, str], games: int) -> Estimate | None:

@@ -1,5 +1,6 @@
-"""How fast each learner learns, by its share against `heuristic-v0`. Needs the `dev` extra and an idle machine.
+"""How fast each learner learns, by its share against `heuristic-v0`, or alone by its regret on `exact-small-v0`.
 
+It needs the `dev` extra and an idle machine.
 Each run is a new process, whose clock starts before Python does. It leaves snapshots of its model, which are measured
 once it has ended: all on tuning deals, and the last on report deals. Finished runs are kept in `--out`.
 Memory is the largest resident size of a run's processes together, so shared libraries count in each.
@@ -20,11 +21,12 @@ import typer
 
 from silvergold_env.io import files
 
-SNAPSHOT_SECONDS = (15, 30, 45, 60, 75, 90, 120, 180, 240)
+SNAPSHOT_SECONDS = (10, 12, 14, 16, 18, 20, 25, 30, 45, 60, 90, 120, 180, 240)
 STOCK_SECONDS = 298
 EVEN = 0.5
 STOCK = {"island-policy": "MaskablePPO, IslandPolicy", "mlp-policy": "MaskablePPO, MlpPolicy"}
-LEARNERS = ("planes", "default", *STOCK)
+LEARNERS = ("td", "default", "planes", *STOCK)
+SOLO = ("td-solo", "alphazero-solo")
 
 Point = dict[str, Any]  # seconds, steps, and the snapshot's name as an agent or its share
 
@@ -104,12 +106,15 @@ def _resident_bytes() -> int:
     return 0
 
 
-def _share(agent: str, games: int, purpose: str) -> dict[str, float]:
+def _result(agent: str, games: int, purpose: str, is_solo: bool) -> dict[str, float]:
     import torch
 
     from silvergold_agents.arena import play_match
+    from silvergold_training.benchmark import evaluate
 
     torch.set_num_threads(1)  # there is a process for each core
+    if is_solo:
+        return {"regret": evaluate(agent, "exact-small-v0", purpose=purpose).regret.value}  # type: ignore[union-attr]
     found = play_match([agent, "heuristic-v0"], games, purpose=purpose).agents[0]
     return {"share": found.share, "low": found.low, "high": found.high}
 
@@ -123,8 +128,8 @@ def measure(learner: str, seed: int, limit: float, games: int, workers: str) -> 
                 memory = max(memory, _resident_bytes())
             points = learning.result()
         with ProcessPoolExecutor(mp_context=spawn) as pool:
-            report = pool.submit(_share, points[-1]["agent"], 2 * games, "report")
-            tuning = [pool.submit(_share, point.pop("agent"), games, "tuning") for point in points]
+            report = pool.submit(_result, points[-1]["agent"], 2 * games, "report", learner in SOLO)
+            tuning = [pool.submit(_result, point.pop("agent"), games, "tuning", learner in SOLO) for point in points]
         curve = [at | share.result() for at, share in zip(points, tuning, strict=True)]
         return {"curve": curve, "memory": memory, **report.result()}
 
@@ -134,10 +139,12 @@ def _median(figures: list[float], form: str) -> str:
 
 
 def _row(label: str, runs: list[dict[str, Any]]) -> str:
-    firsts = [next((at["seconds"] for at in run["curve"] if at["low"] >= EVEN), float("inf")) for run in runs]
+    firsts = [next((at["seconds"] for at in run["curve"] if at.get("low", 0) >= EVEN), float("inf")) for run in runs]
     reached = _median(firsts, ".0f").replace("inf", "never") if min(firsts) < float("inf") else "never"
     seconds, steps = (statistics.median(run["curve"][-1][key] for run in runs) for key in ("seconds", "steps"))
-    share, memory = _median([run["share"] for run in runs], ".3f"), max(run["memory"] for run in runs) / 1e9
+    is_solo = "regret" in runs[0]
+    reached, share = "" if is_solo else reached, _median([run["regret" if is_solo else "share"] for run in runs], ".3f")
+    memory = max(run["memory"] for run in runs) / 1e9
     return (
         f"| {label} | {reached} | {seconds:.0f} | {steps:,.0f} | {steps / seconds:,.0f} | {memory:.1f} GB | {share} |"
     )
@@ -155,7 +162,7 @@ def main(
     """Prints medians and ranges over the seeds, of which the MLP gets one. A run is stopped after `limit` seconds."""
     out.mkdir(parents=True, exist_ok=True)
     results: dict[str, list[dict[str, Any]]] = {}
-    print(f"| learner | seconds to {EVEN} | seconds in all | steps | steps a second | memory | share at the end |")
+    print(f"| learner | seconds to {EVEN} | seconds in all | steps | steps a second | memory | share or regret |")
     print("|---" * 7 + "|")
     for learner in learners or LEARNERS:
         paths = [

@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullFormatter
 
-COLOURS = ("#0072b2", "#e69f00", "#009e73", "#777777")
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#777777")
 
 
 def draw(curves: dict[str, list[list[dict[str, Any]]]], path: Path) -> None:
@@ -19,7 +19,7 @@ def draw(curves: dict[str, list[list[dict[str, Any]]]], path: Path) -> None:
                 places, shares = zip(*((at[key], at["share"]) for at in curve if at["steps"]), strict=True)
                 axes.plot(places, shares, color=colour, linewidth=1.4, alpha=0.85, label=None if seed else label)
         axes.axhline(0.5, color="black", linewidth=0.7, linestyle=":")
-        axes.set(xlabel=key, ylim=(0, 0.75))
+        axes.set(xlabel=key, ylim=(0, 0.8))
         axes.grid(alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
     by_steps.set(xscale="log", ylabel="share against heuristic-v0")

@@ -98,6 +98,7 @@ def compare(peers: dict[str, Measure], repeats: int, seconds: float) -> dict[str
         GREEDY.replace("False", "True"): works.vector_view("greedy", copy=True),
     }
     ours |= {f"`afterstates` of {games:,} games{ONE_THREAD}": works.afterstates(games) for games in (64, works.GAMES)}
+    ours[f"afterstates valued by `td-v0`{ONE_THREAD}"] = works.compiled_values("td-v0")
     measures = {name: _ours(work) for name, work in ours.items()} | peers
     rates = _interleaved(measures, repeats, seconds)
     print("| work | moves a second | slowest to fastest | bytes a move |\n|---|---|---|---|")

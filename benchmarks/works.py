@@ -10,6 +10,9 @@ import numpy as np
 
 import silvergold_agents
 import silvergold_env as sg
+from silvergold_agents.afterstate.kind import compiled_network
+from silvergold_agents.afterstate.shortlists import shortlists
+from silvergold_agents.registry import model_of
 from timing import BYTES_A_LISTED_ACTION, GAMES, Work, replayed, stepped
 
 PLANE_BYTES = sg.observation_space().high.nbytes
@@ -72,6 +75,20 @@ def afterstates(games: int) -> Work:
         return moves, time.perf_counter() - started
 
     return Work(PLANE_BYTES, run)
+
+
+def compiled_values(name: str) -> Work:
+    """Each afterstate that a model values in its own games counts as a move. The time includes the rival's island."""
+    network, batch = compiled_network(model_of(name), sg.Rules()), _staggered(GAMES, threads=1)[0]
+
+    def run() -> tuple[float, float]:
+        batch.step(network(batch.observations, batch.masks).argmax(axis=1))
+        turns = shortlists(batch.observations, batch.masks, network.inputs, network.weights, network.rules)
+        started = time.perf_counter()
+        moves = len(network.q_values(turns.games, turns.actions, turns.first_move))
+        return moves, time.perf_counter() - started
+
+    return Work(0, run)
 
 
 def filling(threads: int) -> Work:

@@ -2,11 +2,17 @@
 algorithm: td
 players: 1
 rules: rules/tiny.yaml
-steps: 6_000_000
+steps: 8_000_000
 td:
-  games: 512
+  games: 1024
+  moves: 12
   minibatch: 1024
   epochs: 1
+  learning_rate: 2e-3
+  schedule: linear
+  td_lambda: 0.1
+  candidates: 12
+  alternatives: 4
 evaluation:
   every: 1_000_000
   opponents: greedy

@@ -81,7 +81,7 @@ class Config(Settings, extra="allow"):
     """With a list here or under `rules`, one network learns every combination."""
     rules: Annotated[tuple[Rules, ...], read(several(read_rules))] = (PRESETS["standard"],)
     """A preset, a rules file, or the keys of one."""
-    steps: int = Field(1_600_000, ge=1)
+    steps: int = Field(2_000_000, ge=1)
     """Moves by the learner, in any seat. They are rounded up to whole rollouts."""
     seed: Annotated[int, read(lambda value, key: read_seed(fields.whole_number(value, key)))] = 0
     opponent: Annotated[str | dict[str, float], read(read_opponent)] = SELF
