@@ -167,7 +167,8 @@ class Session:
             self.stood_in |= {seat}
 
     def agent_in(self, seat: int) -> str:
-        return name if self.roster.offers(name := self.seats[seat].name) else FIRST_OPPONENT
+        name = self.seats[seat].name
+        return name if self.roster.offers(name) else FIRST_OPPONENT
 
     def seed_of(self, seat: int) -> int:
         return agent_seed(derive_seed(self.seed or 0, "seat", seat))

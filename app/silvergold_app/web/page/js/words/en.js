@@ -192,7 +192,7 @@ export default {
   "insight.sampled": "Blue, and its figure: how often it covered the cell when asked {count} times.",
   "insight.outline": "Outline: the move that is selected above.",
   "insight.chance": "“Wins” supposes this same model in every seat.",
-  "insight.score": "“Pts” is its final score if it plays on.",
+  "insight.score": "“Pts” is the final score that it expects if it plays on.",
   "insight.outranked": "It is a separate, rough estimate, so the likeliest move need not show the most.",
 
   "tip.next": "Got it",

@@ -165,7 +165,7 @@ export default {
   "news.drawn.reserve": "کارت کشیدهٔ {card} دور انداخته شد.",
   "news.drawn.choose": "کارت کشیدهٔ {card} به دست رفت.",
   "news.undone": "پس گرفته شد – {name}: {move}.",
-  "news.undoneToo": "{count} حرکت بعدی هم پس گرفته شد.",
+  "news.undoneToo": "همراه با {count} حرکت بعدی.",
   "notice.strike": "جایی برایش نیست",
   "notice.strikeOf": "جا نیست: {name}",
   "notice.strikeCost": "خطا: کارت می‌سوزد، ولی امتیازی کم نمی‌شود.",
@@ -195,7 +195,7 @@ export default {
   "insight.sampled": "آبی و عددش: در {count} بار پرسش، چند درصد آن خانه را پوشاند.",
   "insight.outline": "قاب: حرکتی که در بالا برگزیده شده است.",
   "insight.chance": "«برد» با این فرض است که همین مدل در همهٔ جایگاه‌ها بازی کند.",
-  "insight.score": "«امتیاز» نتیجهٔ پایانی است، اگر همین مدل ادامه دهد.",
+  "insight.score": "«امتیاز» برآورد نتیجهٔ پایانی است، اگر همین مدل ادامه دهد.",
   "insight.outranked": "این برآوردی جدا و تقریبی است، پس محتمل‌ترین حرکت همیشه بیشترین عدد را ندارد.",
 
   "tip.next": "فهمیدم",
