@@ -7,34 +7,24 @@ hooks: [tools/manual_hooks.py]
 
 nav:
   - Start: index.md
-  - The game:
-      - rules.md
-      - play.md
-  - Environments:
-      - environment.md
-      - single-agent.md
-      - libraries.md
-  - Agents:
-      - agents.md
-      - models.md
-      - planning.md
-      - arena.md
-  - Learning:
-      - training.md
-      - networks.md
-      - benchmark.md
-  - Changing the code:
-      - architecture.md
-      - extending-the-game.md
-      - extending-the-agents.md
+  - play.md
+  - rules.md
+  - environment.md
+  - training.md
+  - agents.md
+  - search.md
+  - arena.md
+  - benchmark.md
+  - extending.md
+  - performance.md
   - Reference:
+      - formats.md
+      - glossary.md
+      - Changelog: changelog.md
       - reference/env.md
       - reference/agents.md
       - reference/training.md
       - reference/benchmark.md
-      - formats.md
-      - performance.md
-      - glossary.md
 not_in_nav: /source/
 
 validation:
@@ -74,15 +64,7 @@ markdown_extensions:
   - toc:
       permalink: true
       toc_depth: 3
-  - pymdownx.arithmatex:
-      generic: true
   - pymdownx.highlight
-  - pymdownx.superfences:
-      custom_fences:
-        - name: mermaid
-          class: mermaid
-          format: !!python/name:pymdownx.superfences.fence_code_format
+  - pymdownx.superfences
 
 extra_css: [manual.css]
-extra_javascript:
-  - https://cdn.jsdelivr.net/npm/mathjax@3.2.2/es5/tex-mml-chtml.js

@@ -1,5 +1,6 @@
 """The examples in the README and the docs run, their links lead somewhere, and their tables match the code."""
 
+import csv
 import dataclasses
 import json
 import re
@@ -13,13 +14,15 @@ import nbformat
 import pytest
 
 import silvergold_env as sg
+import silvergold_training
 from silvergold_env.engine.observation import v0 as layout
 from silvergold_env.io import files
-from silvergold_training.benchmark import BenchmarkConfig, evaluate
+from silvergold_training.algorithms import ALGORITHMS, Algorithm
+from silvergold_training.benchmark import BenchmarkConfig, Task, Trial, evaluate
 from silvergold_training.benchmark.sweeps import expand_sweeps
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCED = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 
 
@@ -87,6 +90,30 @@ def test_the_configs_on_the_benchmarks_page_load():
     own_tasks, sweep = (BenchmarkConfig.load(files.parse_yaml(block)) for block in blocks("docs/benchmark.md", "yaml"))
     assert 0 < evaluate("heuristic", dataclasses.replace(own_tasks.tasks[1], deals=20)).result.value < 1
     assert len(expand_sweeps(sweep)[0].algorithms) == 6
+
+
+def test_the_algorithm_on_the_extending_page_trains(tmp_path, monkeypatch):
+    sources = [block.strip() for block in blocks("docs/extending.md", "py")]
+    (tmp_path / "myopic").mkdir()
+    for source in sources:
+        if named := re.match(r"# (myopic/\w+\.py)", source):
+            (tmp_path / named[1]).write_text(source)
+    [row] = [source for source in sources if source.startswith('"myopic":')]
+    monkeypatch.setattr(silvergold_training, "__path__", [*silvergold_training.__path__, str(tmp_path)])
+    monkeypatch.setitem(ALGORITHMS, "myopic", eval(f"{{{row}}}", {"Algorithm": Algorithm})["myopic"])
+    config = {"algorithm": "myopic", "steps": 128, "evaluation": {"games": 2}}
+    run = silvergold_training.train(config, tmp_path / "run", quiet=True)
+    assert [row["steps"] for row in csv.DictReader(read(run / "metrics.csv").splitlines())] == ["0", "64", "128"]
+
+
+def test_every_picture_is_on_a_page():
+    text = "".join(map(read, PAGES))
+    assert [path.name for path in (ROOT / "docs" / "images").iterdir() if f"images/{path.name}" not in text] == []
+
+
+def test_the_task_and_the_trial_are_described_in_full():
+    names = [field.name for field in dataclasses.fields(Task)] + [name for name in vars(Trial) if name[0] != "_"]
+    assert [name for name in names if not re.search(f"`{name}[`(]", read("docs/benchmark.md"))] == []
 
 
 def test_the_position_on_the_formats_page_loads():

@@ -1,4 +1,4 @@
-"""Hooks for MkDocs. The README becomes the first page, and each file outside docs/ that a page links to gets a page.
+"""Hooks for MkDocs. The README and the changelog become pages, as does each file outside docs/ that a page links to.
 
 So the same links work in the repository and in the built manual.
 """
@@ -12,20 +12,20 @@ from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
 ROOT = Path(__file__).parents[1]
-FIRST_PAGE = "index.md"
+_FROM_THE_ROOT = {"README.md": "index.md", "CHANGELOG.md": "changelog.md"}
 _LINK = re.compile(r"(?<=\]\()[\w./-]+(?=(?:#[^)]*)?\))")
 _FENCE = "`" * 5  # longer than any in a file that is shown
 
 
 def _target(page: str, link: str) -> str:
     """From the repository's root."""
-    folder = "" if page == FIRST_PAGE else posixpath.join("docs", posixpath.dirname(page))
+    folder = "" if page in _FROM_THE_ROOT.values() else posixpath.join("docs", posixpath.dirname(page))
     return posixpath.normpath(posixpath.join(folder, link))
 
 
 def _in_the_manual(target: str) -> str:
-    if target == "README.md":
-        return FIRST_PAGE
+    if target in _FROM_THE_ROOT:
+        return _FROM_THE_ROOT[target]
     return target.removeprefix("docs/") if target.startswith("docs/") else f"source/{target.lstrip('.')}.md"
 
 
@@ -39,7 +39,8 @@ def _listing(target: str) -> str:
 
 
 def on_files(files: Files, config: MkDocsConfig) -> None:
-    files.append(File.generated(config, FIRST_PAGE, abs_src_path=str(ROOT / "README.md")))
+    for source, name in _FROM_THE_ROOT.items():
+        files.append(File.generated(config, name, abs_src_path=str(ROOT / source)))
     pages = files.documentation_pages()
     for target in {_target(page.src_uri, link) for page in pages for link in _LINK.findall(page.content_string)}:
         if _in_the_manual(target).startswith("source/") and (ROOT / target).exists():

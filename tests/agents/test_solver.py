@@ -203,7 +203,7 @@ def test_optimal_refuses_what_it_cannot_solve():
 
 
 def test_the_manuals_tree_search_is_short_and_gives_away_less_than_its_rollout_policy():
-    page = (Path(__file__).parents[2] / "docs" / "planning.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "search.md").read_text("utf-8")
     source = re.search(r"```python\n(def tree_search.*?)```", page, re.DOTALL)[1]
     exec(source, names := {"np": np, "sg": sg, "silvergold_agents": silvergold_agents})
     games = [sg.Game(1, SMALL, seed) for seed in range(24)]

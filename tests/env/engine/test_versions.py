@@ -13,7 +13,7 @@ import pytest
 
 import silvergold_env as sg
 
-MANUAL = Path(__file__).parents[3] / "docs/extending-the-game.md"
+MANUAL = Path(__file__).parents[3] / "docs/extending.md"
 CHECKS = """
 import gymnasium, numpy as np, pettingzoo, silvergold_env as sg
 assert not sg.__file__.startswith({original!r})
