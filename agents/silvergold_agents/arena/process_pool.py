@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import multiprocessing
 import os
 import signal
 import sys
@@ -11,6 +12,7 @@ from concurrent.futures import Executor, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any
+from unittest import mock
 
 import numba
 
@@ -52,19 +54,6 @@ def run_on_pool(
 
 
 @contextlib.contextmanager
-def _one_thread_each() -> Iterator[None]:
-    """Libraries read these variables as they are imported, which in a worker is before any code of ours runs."""
-    before = {name: os.environ[name] for name in _THREAD_VARIABLES if name in os.environ}
-    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
-    try:
-        yield
-    finally:
-        for name in _THREAD_VARIABLES:
-            os.environ.pop(name, None)
-        os.environ.update(before)
-
-
-@contextlib.contextmanager
 def _interrupt_held_back() -> Iterator[None]:
     """Ctrl-C reaches this process only afterwards, and on Unix never a process that is started meanwhile."""
     with contextlib.ExitStack() as stack:
@@ -81,7 +70,8 @@ def _interrupt_held_back() -> Iterator[None]:
 
 class _Worker(SpawnProcess):
     def start(self) -> None:
-        with _interrupt_held_back(), _one_thread_each():
+        # Libraries read these variables as they are imported, which in a worker is before any code of ours runs.
+        with _interrupt_held_back(), mock.patch.dict(os.environ, dict.fromkeys(_THREAD_VARIABLES, "1")):
             super().start()
 
 
@@ -99,12 +89,7 @@ class _Spawner(SpawnContext):
 @contextlib.contextmanager
 def _pool(workers: int) -> Iterator[Executor]:
     spawner = _Spawner()
-    lifeline, holder = spawner.Pipe(duplex=False)
-    with (
-        lifeline,
-        holder,
-        ProcessPoolExecutor(min(workers, _MOST_WORKERS), spawner, _start_worker, (lifeline,)) as pool,
-    ):
+    with ProcessPoolExecutor(min(workers, _MOST_WORKERS), spawner, _start_worker) as pool:
         try:
             yield pool
         except BaseException:
@@ -114,15 +99,11 @@ def _pool(workers: int) -> Iterator[Executor]:
             raise
 
 
-def _start_worker(lifeline: Any) -> None:
-    """A worker leaves Ctrl-C to its parent, and ends when a parent that was killed lets go of the lifeline.
-
-    That is the end of a pipe, whose class differs on Windows.
-    """
+def _start_worker() -> None:
+    """A worker leaves Ctrl-C to its parent, and ends with a parent that was killed."""
 
     def end_with_parent() -> None:
-        with contextlib.suppress(EOFError, OSError):
-            lifeline.recv_bytes()
+        multiprocessing.parent_process().join()  # type: ignore[union-attr]
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
