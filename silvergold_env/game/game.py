@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from silvergold_env.engine.kernels import one_game
-from silvergold_env.engine.kernels.planning import KEY_BYTES
+from silvergold_env.engine.kernels.planning import KEY_BYTES, could_occur
 from silvergold_env.engine.observation.versions import OBSERVATION_SHAPES, STATE_SHAPES
 from silvergold_env.engine.state import (
     ACTIONS,
@@ -246,7 +246,7 @@ class Game(IndependentCopies):
         if options != (rules.goal_rule, rules.hand_rule):
             raise ValueError("the observation has goal_rule {!r} and hand_rule {!r}: pass its rules".format(*options))
         game = cls._of(record, rules, None)
-        if not positions.could_occur(record[0], rules) or not np.array_equal(game.observe(0), planes):
+        if not could_occur(record, game._cards) or not np.array_equal(game.observe(0), planes):
             raise ValueError("no game under these rules gives this observation")
         return game
 

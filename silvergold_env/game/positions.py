@@ -160,37 +160,6 @@ def _read_finisher(value: Any, game: Record) -> int:
     return finisher
 
 
-def could_occur(game: Record, rules: Rules) -> bool:
-    """Whether a record would pass `read_position`, found without writing it out."""
-    known = len(rules.cards)
-    if game["drawn"] >= known or game["hidden"][known:].any():
-        return False
-    if game["hidden"].sum() + (game["drawn"] != NO_CARD) > MAX_CARDS:
-        return False
-    try:
-        _read_finisher(None if game["finisher"] == NOBODY else int(game["finisher"]), game)
-    except ValueError:
-        return False
-    return all(_goals_fit(player, rules.goal_rule, known) for player in game["seats"][: game["players"]])
-
-
-def _goals_fit(player: Record, goal_rule: str, known_cards: int) -> bool:
-    numbers, symbols, cards = (player[field].tolist() for field in ("number", "symbols", "goal_card"))
-    goals = MAX_GOALS - numbers.count(0)
-    if not player["land"] or not goals or any(numbers[goals:]):
-        return False
-    if goal_rule == "collect":
-        different = len(set(cards[:goals]) & set(range(known_cards))) == goals
-        return different and cards.count(NO_CARD) == MAX_GOALS - goals and not any(symbols)
-    covered = int(player["land"] & ~player["free"])
-    return (
-        cards.count(NO_CARD) == MAX_GOALS
-        and [board.bit_count() for board in symbols] == numbers
-        and sum(symbols).bit_count() == sum(numbers)  # no cell has two symbols
-        and [(board & covered).bit_count() for board in symbols] == player["progress"].tolist()
-    )
-
-
 def _read_player(value: Any, rules: Rules, player: Record) -> tuple[str, ...]:
     """Fill a player's record, and return the names of the goals."""
     given = fields.keyed(value, "the player", ("island", "goals", "hand", "strikes", "placed"), ("island", "goals"))

@@ -102,17 +102,25 @@ def _goals_could_occur(player: Record, goal_rule: int, cards: Record) -> bool:
 
 
 @inlined
-def _could_be_in_progress(game: Record, cards: Record, setup: Record) -> bool:
-    if is_over(game) or game.goal_rule != setup.goal_rule or game.hand_rule != setup.hand_rule:
-        return False
-    possible, hidden = cards.size[game.drawn] > 0 and game.finisher != game.to_move, 0
+def _could_occur(game: Record, cards: Record) -> bool:
+    if is_over(game):
+        possible = game.deck_size == 0 or game.finisher == (game.to_move + 1) % game.players
+    else:
+        possible = cards.size[game.drawn] > 0 and game.finisher != game.to_move
+    in_play = widened(not is_over(game))  # the drawn card
     for card in range(MAX_SHAPES):
         possible &= cards.size[card] > 0 or game.hidden[card] == 0
-        hidden += game.hidden[card]
+        in_play += game.hidden[card]
     for seat in range(game.players):
         possible &= _goals_could_occur(game.seats[seat], game.goal_rule, cards)
         possible &= game.finisher != NOBODY if open_goals(game.seats[seat]) == 0 else game.finisher != seat
-    return possible and hidden < MAX_CARDS
+    return possible and in_play <= MAX_CARDS
+
+
+@kernel
+def could_occur(game: np.ndarray, cards: np.ndarray) -> bool:
+    """Whether a record would pass as a typed position."""
+    return _could_occur(game[0], cards[0])
 
 
 @inlined
@@ -133,6 +141,7 @@ def rebuild_games(
         read_observation(given[index], cards[0], game)
         _determinize(game, widened(0), seed, index)
         write_observation(game, cards[0], widened(0), spare)
-        if not (_are_equal(given[index], spare) and _could_be_in_progress(game, cards[0], setup[0])):
+        has_rules = game.goal_rule == setup[0].goal_rule and game.hand_rule == setup[0].hand_rule
+        if is_over(game) or not (has_rules and _are_equal(given[index], spare) and _could_occur(game, cards[0])):
             return index
     return NO_GAME
