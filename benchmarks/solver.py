@@ -9,20 +9,15 @@ import numpy as np
 import silvergold_agents
 import silvergold_env as sg
 from silvergold_agents.solver import action_values
+from silvergold_training.benchmark.task_rules import MEDIUM, SMALL
 
-SYMBOLS = ("star", "triangle", "square", "circle", "diamond")
 MOST_STATES = 20_000_000
-
-
-def small_rules(numbers: tuple[int, ...], **deck: int) -> sg.Rules:
-    return sg.Rules(land=sum(numbers), goals=dict(zip(SYMBOLS, numbers, strict=False)), deck=deck)
-
-
-GAMES = {
-    16: small_rules((3, 4, 4, 5), I2=1, I3=1, L3=2, O4=2, T4=2, S4=1, L4=1),
-    20: small_rules((2, 3, 4, 5, 6), I2=1, I3=2, L3=2, O4=2, T4=2, S4=2, L4=1),
-    25: small_rules((3, 4, 5, 6, 7), I3=2, L3=2, O4=3, T4=3, S4=2, X5=2),
-}
+LARGE = sg.Rules(
+    land=25,
+    goals={"star": 3, "triangle": 4, "square": 5, "circle": 6, "diamond": 7},
+    deck={"I3": 2, "L3": 2, "O4": 3, "T4": 3, "S4": 2, "X5": 2},
+)
+GAMES = {16: SMALL, 20: MEDIUM, 25: LARGE}
 
 
 def regret(name: str, game: sg.Game, first_values: np.ndarray) -> float:

@@ -1,7 +1,6 @@
 """What an agent is, and the checks on what it is given. It never gets the `Game`, and so no hidden card."""
 
-import copy
-from typing import NamedTuple, Protocol, Self, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -53,13 +52,6 @@ class Analyst(Agent, Protocol):
             top: How many moves to return at most.
         """
         ...
-
-
-class CopiedWhole:
-    """For an agent with a random generator, which a shallow copy would share."""
-
-    def __copy__(self) -> Self:
-        return copy.deepcopy(self)
 
 
 def refuse_empty_masks(moves_in_each: np.ndarray | np.bool) -> None:

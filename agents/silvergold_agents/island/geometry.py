@@ -26,18 +26,6 @@ def cells_around(steps: Steps) -> np.ndarray:
     return np.where(((places >= 0) & (places < SIDE)).all(axis=2), places @ (SIDE, 1), OFF_BOARD)
 
 
-@functools.cache
-def pattern_classes(steps: Steps, states: int) -> np.ndarray:
-    """For each pattern, read as a number with a digit for each step, a class that turning and mirroring keep."""
-    powers = states ** np.arange(len(steps))
-    digits = np.arange(states ** len(steps))[:, None] // powers % states
-    images = [
-        digits @ powers[[steps.index((down * row, right * column)[::order]) for row, column in steps]]
-        for down, right, order in itertools.product((1, -1), repeat=3)
-    ]
-    return np.unique(np.min(images, axis=0), return_inverse=True)[1]
-
-
 @functools.lru_cache(maxsize=8)
 def footprints(rules: Rules) -> np.ndarray:
     """For each card and placement, `cell * ROLES + role` of every cell that has a role, padded with OFF_BOARD's.

@@ -7,6 +7,7 @@ covered, and most actions are illegal, so free cells and allowed moves are packe
 Shapes: n games, f free cells in all, m allowed moves in all.
 """
 
+import functools
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -14,6 +15,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from silvergold_agents.afterstate.inputs.patterns import symmetry_classes
 from silvergold_agents.island import geometry
 from silvergold_agents.island.geometry import DIAMOND, EDGES, PLACEMENTS, RING, ROLES
 from silvergold_agents.island.kind import DEPTH, WIDTH, read_settings
@@ -40,6 +42,7 @@ PLACES = CELLS + 1  # of a board: its cells, and one that stands for all beyond 
 GOALS = 1 + MAX_GOALS  # the first is that of the cells with no symbol
 CARDS = 1 + MAX_SHAPES  # the first is no card
 COUNTS = 16  # a goal's number, and what is left of it, are looked up below this
+_pattern_classes = functools.cache(symmetry_classes)
 
 
 class Encoding(NamedTuple):
@@ -72,10 +75,10 @@ class PlaneEncoder(nn.Module):
 
     def __init__(self, width: int = WIDTH) -> None:
         super().__init__()
-        ring, diamond = geometry.pattern_classes(RING, 3), geometry.pattern_classes(DIAMOND, 2)
+        ring, diamond = _pattern_classes(RING, 3), _pattern_classes(DIAMOND, 2)
         constants = {"around": geometry.cells_around(DIAMOND), "ring_classes": ring, "diamond_classes": diamond}
         for name, constant in constants.items():
-            self.register_buffer(name, torch.tensor(constant), persistent=False)
+            self.register_buffer(name, torch.tensor(constant).long(), persistent=False)
         self.ring, self.diamond = Embedding(ring.max() + 1, width, 0.05), Embedding(diamond.max() + 1, width, 0.05)
         self.goal, self.rival_goal = Embedding(COUNTS**2, width, 0.3), Embedding(COUNTS**2, width, 0.2)
         self.goal_card = Embedding(CARDS, width, 0.1)

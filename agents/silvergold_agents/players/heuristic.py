@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from silvergold_agents.interface import CopiedWhole
 from silvergold_agents.moves.heuristic_v0 import FEATURES, WEIGHTS_BY_RULES, evaluate_moves
 from silvergold_agents.moves.move_list import (
     NO_ACTION,
@@ -13,6 +12,7 @@ from silvergold_agents.moves.move_list import (
 )
 from silvergold_env.engine.jit.compiler import kernel
 from silvergold_env.engine.jit.memory import scratch
+from silvergold_env.game.copying import IndependentCopies
 from silvergold_env.game.lookup_tables import card_table
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.game.seeds import read_seed
@@ -70,7 +70,7 @@ class HeuristicAgent:
         return checked(actions)
 
 
-class CasualAgent(HeuristicAgent, CopiedWhole):
+class CasualAgent(HeuristicAgent, IndependentCopies):
     """The heuristic with a wandering mind: on each turn it overlooks some features, as a person might."""
 
     def __init__(self, players: int = 2, rules: RulesLike = "standard", seed: int | None = 0) -> None:

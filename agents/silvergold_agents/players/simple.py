@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from silvergold_agents.interface import CopiedWhole
 from silvergold_agents.moves.move_list import checked
 from silvergold_env.engine.compiled_policies import ANY_MOVE, GREEDY_MOVE, any_move, greedy_move
 from silvergold_env.engine.jit.compiler import kernel
@@ -11,6 +10,7 @@ from silvergold_env.engine.masks import read_positions
 from silvergold_env.engine.observation.versions import read_observation
 from silvergold_env.engine.state import GAME, POSES
 from silvergold_env.envs.opponents import CompiledPolicy
+from silvergold_env.game.copying import IndependentCopies
 from silvergold_env.game.lookup_tables import card_table
 from silvergold_env.game.rules import Rules, RulesLike
 from silvergold_env.game.seeds import read_seed
@@ -35,7 +35,7 @@ def _pick_greedily(
         actions[index] = greedy_move(game, cards[0], positions, read_positions(masks[index], positions), luck[index])
 
 
-class RandomAgent(CopiedWhole):
+class RandomAgent(IndependentCopies):
     """Any legal move, all equally likely."""
 
     def __init__(self, players: int = 2, rules: RulesLike = "standard", seed: int | None = 0) -> None:
@@ -50,7 +50,7 @@ class RandomAgent(CopiedWhole):
         return checked(actions)
 
 
-class GreedyAgent(CopiedWhole):
+class GreedyAgent(IndependentCopies):
     """The largest score gain now, ties at random."""
 
     def __init__(self, players: int = 2, rules: RulesLike = "standard", seed: int | None = 0) -> None:
