@@ -33,4 +33,9 @@ def sum_bags(table: Tensor, keys: np.ndarray, starts: np.ndarray) -> Tensor:
 
 
 def as_array(values: Tensor | np.ndarray) -> np.ndarray:
+    if torch.jit.is_tracing() or torch.compiler.is_exporting():
+        raise ValueError(
+            "this network computes its inputs outside torch, so a trace or an export of it would be a constant. "
+            "Train an IslandNetwork, which exports: silvergold train planes"
+        )
     return values.detach().cpu().numpy() if isinstance(values, Tensor) else np.asarray(values)

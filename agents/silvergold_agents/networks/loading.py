@@ -53,7 +53,8 @@ def settings_of(network: nn.Module) -> dict[str, Any]:
     by_position, keywords = network.built_with
     given = {key: value for key, value in keywords.items() if key not in ("players", "rules")}
     if by_position > 2:  # beyond the players and the rules, so they can be told only by what they changed
-        defaults = next(kind for kind in map(kind_of_class, type(network).__mro__) if kind.network).read_settings({})
+        base = next((kind for kind in map(kind_of_class, type(network).__mro__) if kind.network), OWN)
+        defaults = base.read_settings({})
         return {key: value for key, value in settings.items() if value != defaults.get(key)} | given
     return given
 

@@ -6,9 +6,9 @@ from typer.testing import CliRunner
 
 import silvergold_agents
 import silvergold_env as sg
-from own_training import Network
+from own_training import Network, OneValue
 from released import turns
-from silvergold_agents.network import IslandNetwork, PlacementNetwork
+from silvergold_agents.network import IslandNetwork, NTupleNetwork, PlacementNetwork
 from silvergold_app.cli import app
 from silvergold_training import save_model
 
@@ -65,6 +65,13 @@ def test_what_cannot_be_exported_is_refused_and_nothing_is_written(model, file, 
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("capture", [torch.jit.trace, torch.export.export, torch.onnx.export])
-def test_the_placement_network_refuses_to_be_traced_into_a_constant(capture):
+@pytest.mark.parametrize("network", [PlacementNetwork, NTupleNetwork, OneValue])
+def test_a_network_with_inputs_from_outside_torch_refuses_to_be_traced_into_a_constant(network, capture):
     with pytest.raises(Exception, match="Train an IslandNetwork"):
-        capture(PlacementNetwork(), tuple(map(torch.tensor, turns(2, "standard"))))
+        capture(network(players=2, rules="standard"), tuple(map(torch.tensor, turns(2, "standard"))))
+
+
+def test_a_value_network_of_ones_own_is_refused_with_the_cause(tmp_path):
+    save_model(OneValue(2, "standard"), model := tmp_path / "own.safetensors")
+    with pytest.raises(ValueError, match="computed outside torch, and cannot be exported"):
+        export(f"{model}@own_training:OneValue", tmp_path / "own.onnx")

@@ -7,9 +7,10 @@ from stable_baselines3.common.callbacks import EvalCallback
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
 import silvergold_agents
+from own_training import OneValue
 from released import turns
 from silvergold_agents.model_file import ModelFile
-from silvergold_agents.network import AfterstatePolicy, IslandNetwork
+from silvergold_agents.network import AfterstatePolicy, IslandNetwork, PlacementNetwork
 from silvergold_env import PRESETS
 from silvergold_env.sb3 import SilverGoldVecEnv
 from silvergold_training import IslandPolicy, PlacementPolicy, save_model
@@ -78,10 +79,21 @@ def test_it_is_not_exported_for_the_rules_that_it_has_left(tmp_path):
         model.learn(64).policy.export(tmp_path / "model.safetensors")
 
 
-@pytest.mark.parametrize(("kind", "seats"), [(AfterstatePolicy, {}), (IslandNetwork, {"players": 3})])
+@pytest.mark.parametrize(
+    ("kind", "seats"), [(AfterstatePolicy, {}), (IslandNetwork, {"players": 3}), (PlacementNetwork, {"players": 3})]
+)
 def test_save_model_keeps_the_game_that_a_network_was_built_for(kind, seats, tmp_path):
     save_model(kind(rules="collect", **seats), tmp_path / "model.safetensors")
     assert trained_for(tmp_path / "model.safetensors") == [(seats.get("players", 2), PRESETS["collect"])]
+
+
+def test_a_value_network_that_was_given_a_setting_by_position_is_saved(tmp_path):
+    class Wide(OneValue):
+        def __init__(self, players, rules, width):
+            super().__init__(players, rules)
+
+    save_model(Wide(3, "standard", 8), tmp_path / "model.safetensors")
+    assert list(ModelFile.read(tmp_path / "model.safetensors", "mine:Wide").weights) == ["scale"]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -66,7 +66,7 @@ class PlacementNetwork(BuiltInNetwork):
     def __init__(self, rules: RulesLike = "standard", *, players: int = 2, **settings: Any) -> None:
         super().__init__()
         self.rules, self.settings = Rules.load(rules), PlacementSettings(**settings)
-        self.rules.check_players(players)
+        self.players = self.rules.check_players(players)
         width, game_width, counts = self.settings.width, self.settings.game_width, COUNT_FEATURES
         self.cards = nn.Parameter(0.1 * torch.randn(CARD_KEYS, width))
         self.patterns = nn.Parameter(torch.zeros(self.settings.pattern_count, width))
@@ -81,11 +81,6 @@ class PlacementNetwork(BuiltInNetwork):
 
     def score_moves(self, observations: Tensor | np.ndarray, masks: Tensor | np.ndarray | None = None) -> MoveScores:
         """Without masks, the legal moves are allowed."""
-        if torch.jit.is_tracing() or torch.compiler.is_exporting():
-            raise ValueError(
-                "PlacementNetwork computes its features outside torch, so a trace or an export of it would be a "
-                "constant. Train an IslandNetwork, which exports: silvergold train planes"
-            )
         planes = as_array(observations)
         inputs = encode(
             planes, masks_of(planes, self.rules) if masks is None else as_array(masks), self.rules, self.settings
