@@ -109,6 +109,11 @@ def lineups(agents: int, players: int, pairs: Sequence[tuple[int, int]] | None =
     if pairs is not None and players > 1:
         if {agent for pair in pairs for agent in pair} != set(range(agents)):
             raise ValueError(f"pairs must name every agent, by its index from 0 to {agents - 1}")
+        linked = {0}
+        while more := {agent for pair in pairs if linked.intersection(pair) for agent in pair} - linked:
+            linked |= more
+        if len(linked) < agents:
+            raise ValueError("pairs must link every agent to every other, or their Elo ratings would not compare")
         return [(one, *[other] * (players - 1)) for one, other in pairs]
     if agents < players:
         return [tuple(min(place, agents - 1) for place in range(players))]

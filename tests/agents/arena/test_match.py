@@ -224,3 +224,8 @@ def test_agents_that_never_met_are_rated_through_those_that_they_did():
     assert [table.lineup for table in match.tables] == [(2, 1), (0, 1)]
     alone = play_match(["heuristic", "greedy"], 40, anchor="greedy").agents[0]
     assert match.agents[0].elo < 0 and match.agents[2].elo == pytest.approx(alone.elo, abs=0.02)
+
+
+def test_pairs_that_leave_two_groups_apart_are_refused_before_any_game():
+    with pytest.raises(ValueError, match="pairs must link every agent"):
+        play_match(["random"] * 4, 2, pairs=[(0, 1), (2, 3)], progress=lambda *_: pytest.fail("it began"))
