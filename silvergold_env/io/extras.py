@@ -3,7 +3,7 @@
 import importlib.util
 
 _MODULES = {
-    "train": ("torch", "sb3_contrib", "tensorboard", "matplotlib"),
+    "train": ("torch", "sb3_contrib", "tensorboard", "matplotlib", "pydantic", "psutil"),
     "play": ("fastapi", "uvicorn", "platformdirs"),
     "data": ("minari", "h5py"),
     "cluster": ("distributed",),

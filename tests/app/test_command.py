@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -65,3 +66,9 @@ def test_evaluating_refuses_the_options_of_training(tmp_path):
 def test_piped_input_is_utf_8_whatever_the_code_page(tmp_path):
     silvergold(tmp_path, "play", "--terminal", typed="save بازی.json\n", PYTHONIOENCODING="cp1252")
     assert [path.name for path in tmp_path.iterdir()] == ["بازی.json"]
+
+
+@pytest.mark.parametrize("code", ["from silvergold_training import Config", "import silvergold_training.benchmark"])
+def test_torch_without_the_rest_of_the_extra_gets_the_install_command(code):
+    command = [sys.executable, "-c", f"import sys; sys.modules['pydantic'] = None; {code}"]
+    assert 'pip install "silvergold[train]"' in subprocess.run(command, capture_output=True, text=True).stderr
