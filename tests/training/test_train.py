@@ -167,6 +167,7 @@ def test_the_afterstate_policy_learns_from_nothing_at_several_tables_at_once(alg
     [
         ({"start_from": "ppo-v0", "network": {"kind": "placement", "width": 128}}, "add --set network.width=32"),
         ({"start_from": "ppo", "network": "placement"}, "start_from: .* `ppo` is now the newest version: write ppo-v0"),
+        ({"start_from": "ppo", "network": "n-tuple"}, "the weights of ppo-v1 do not fit the network n-tuple$"),
         ({"network": "island", "ppo.luck": 0.5}, "ppo.luck has no effect with the network island: set it to 1"),
         ({"network": "own_training:Network", "ppo.prune": 0.05}, "ppo.prune has no effect with the network own"),
         ({"opponent": {"greedy": 1, "random": 0.01}}, "opponent: random-v0 gets no game"),

@@ -88,7 +88,8 @@ def _fitted_to_start(config: Config, model: ModelFile) -> Config:
         return config.changed({"network": {"kind": fitting[0], **settings}})
     network = config.network
     if not network.reference and not network.kind.can_start_from(model.kind):
-        step = ". A bare `ppo` is now the newest version: write ppo-v0" * (model.name == "ppo-v1")
+        meant_v0 = (model.name, network.name) == ("ppo-v1", "placement")
+        step = ". A bare `ppo` is now the newest version: write ppo-v0" * meant_v0
         raise ValueError(f"the weights of {model.name} do not fit the network {network.name}{step}")
     ours = network.settings if model.kind == network.name else {}
     if changes := [f"--set network.{k}={v}" for k, v in model.settings.items() if ours.get(k, v) != v]:
