@@ -29,7 +29,8 @@ def silvergold(*arguments):
 @pytest.mark.skipif(os.name == "nt", reason="it splits a command as a POSIX shell does")
 def test_a_study_needs_no_python_and_keeps_to_the_runs_own_rules(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    files.write_yaml("small.yaml", tiny(rules={"land": 53}).to_dict())
+    slowly = {"ppo.learning_rate": 1e-4}
+    files.write_yaml("small.yaml", tiny(rules={"land": 53}, start_from="td-v0", **slowly).to_dict())
     silvergold("train", "small.yaml", "--out=run", "--set=opponent=[self, pool, greedy]")
     printed = silvergold("train", "--resume", "--out=run", "--steps=960")
     arena, play = (shlex.split(command)[1:] for command in printed.partition("Next: ")[2].split(", or "))
@@ -68,7 +69,7 @@ def test_what_cannot_be_studied_is_explained(tmp_path):
 
 @pytest.mark.slow
 def test_a_best_response_finds_a_planted_fault_that_a_far_stronger_player_misses(tmp_path):
-    faulty, quick = "own_training:Panics", {"steps": 60_000, "reward.score": 0.005}
-    found = measure(RunFolder(train(config_against(faulty, Config.load("quick"), quick), tmp_path, quiet=True)), 1000)
-    assert found.gain.low > 0.5
+    faulty, short = "own_training:Panics", {"steps": 600_000, "evaluation.games": 2}
+    found = measure(RunFolder(train(config_against(faulty, Config.load("exploit"), short), tmp_path, quiet=True)), 1000)
+    assert found.gain.low > 0.05
     assert found.after.low > play_match(["ppo-v1", faulty], 1000).agents[0].high

@@ -98,7 +98,7 @@ def test_a_run_goes_on_and_saves_when_nobody_reads_its_output(tmp_path):
     assert process.returncode == 0 and metrics(tmp_path / "run")[-1]["steps"] == "640"
 
 
-@pytest.mark.parametrize(("network", "taken"), [("placement", [0.25, 0.01, 24]), ("own_training:Network", [1, 0, 0])])
+@pytest.mark.parametrize(("network", "taken"), [("placement", [0.6, 0.01, 24]), ("own_training:Network", [1, 0, 0])])
 def test_a_run_stores_the_settings_that_its_network_decides_as_it_took_them(network, taken, tmp_path):
     stored = files.read_yaml(train(tiny(network=network, steps=1).to_dict(), tmp_path, quiet=True) / "config.yaml")
     assert [float(stored["ppo"][key]) for key in ("luck", "prune", "alternatives")] == taken
@@ -184,7 +184,7 @@ def test_the_afterstate_policy_learns_from_nothing_at_several_tables_at_once(alg
         ({"network": {"kind": "island", "depth": -1}}, "network: depth must be a whole number"),
         ({"network": {"kind": "own_training:Network", "depth": 1}}, r"network: calling own_training:Network\(depth="),
         ({"network": "own_training:WrongShape"}, r"WrongShape.forward must return logits of shape \(n, 2049\)"),
-        ({"device": "mps" if torch.cuda.is_available() else "cuda"}, "finds no such device"),
+        ({"network": "island", "device": "mps" if torch.cuda.is_available() else "cuda"}, "finds no such device"),
     ],
 )
 def test_a_run_that_cannot_start_makes_no_folder(changes, cause, tmp_path):

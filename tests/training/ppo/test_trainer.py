@@ -51,7 +51,7 @@ def test_against_an_opponent_each_game_pays_the_learner_its_outcome_once():
 def test_the_pool_keeps_the_newest_past_selves_and_seats_them_at_its_share_of_games():
     trainer, _ = learn(tiny(opponent="pool", **{"pool.share": 0.25}))
     assert (trainer.games.groups[0].learner_seats != EVERY_SEAT).sum() == 4
-    older, newer = (past.weights["shortcut"] for past in trainer.league.pool)
+    older, newer = (past.weights["preference"] for past in trainer.league.pool)
     assert older.any() and not np.array_equal(older, newer)
 
 
@@ -94,11 +94,12 @@ def test_the_moves_that_have_no_target_stay_out_of_the_loss(monkeypatch):
     assert sum(sizes) == 16 * (10 - 2)  # no game ends so early, and only the next mover has a value to go by
 
 
-def test_sharply_peaked_logits_stay_finite_and_legal():
+@pytest.mark.parametrize(("network", "head"), [("n-tuple", "preference"), ("placement", "shortcut")])
+def test_sharply_peaked_logits_stay_finite_and_legal(network, head):
     def sharpen(trainer):
-        trainer.network.shortcut.data[:] = 1e4
+        trainer.network.get_parameter(head).data[:] = 1e4
 
-    trainer, figures = learn(tiny(steps=8000), sharpen)
+    trainer, figures = learn(tiny(network=network, steps=4000), sharpen)
     assert figures["entropy_loss"] > -1
     assert all(weights.isfinite().all() for weights in trainer.network.parameters())
 

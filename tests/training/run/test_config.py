@@ -60,14 +60,14 @@ def test_a_change_drops_the_settings_that_it_outdates_and_is_refused_if_it_has_n
 
 def test_a_config_as_people_save_it_reads_like_a_clean_one(tmp_path):
     text = 'Steps: 1_000_000\r\nPlayers: "۳"\r\nrules: " Choose "\r\n'
-    text += "PPO:\r\n\tlearning_rate: 3e-4\r\nnetwork: {coverage: No}\r\n"
+    text += "PPO:\r\n\tlearning_rate: 3e-4\r\nnetwork: {kind: Placement, coverage: No}\r\n"
     (path := tmp_path / "my config.yaml").write_bytes(text.encode("utf-16"))
     clean = {
         "steps": 10**6,
         "players": 3,
         "rules": "choose",
         "ppo": {"learning_rate": 0.0003},
-        "network": {"coverage": False},
+        "network": {"kind": "placement", "coverage": False},
     }
     assert Config.load(path) == Config.load(clean)
 
@@ -119,11 +119,13 @@ def test_assignments_choose_a_network_and_its_settings():
         ("players: 5", "players must be a whole number from 1 to 4"),
         ("players: 4\nrules: {deck: {I2: 12}}", "too small for 4 players"),
         ("rules: standrd", "did you mean 'standard'"),
-        ("network: {width: 40}", "multiple of 32"),
+        ("network: {kind: placement, width: 40}", "multiple of 32"),
+        ("network: {width: 64}", "add `kind: placement`"),
+        ("device: cuda", "the n-tuple network runs on the CPU: set device to auto or cpu, or network to island"),
         ("network: iland", "did you mean 'island'"),
         ("workers: 0", "workers must be auto or a whole number"),
         ("workers: 300", "too small for so many"),
-        ("precision: bfloat16", "the placement network computes in float32"),
+        ("precision: bfloat16", "the n-tuple network computes in float32"),
         ("players: 4\nevaluation: {rules: {deck: {I2: 12}}}", "evaluation: rules: .*too small for 4 players"),
         ("algorithm: alphazero\nppo: {epochs: 1}", "ppo has no effect, since `algorithm` is alphazero"),
         ("pool: {size: 3}", "pool has no effect"),

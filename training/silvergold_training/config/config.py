@@ -134,7 +134,7 @@ class Config(Settings, extra="allow"):
             if self.precision == "bfloat16" and not kind.in_torch_alone:
                 raise ValueError(f"the {name} network computes in float32: set precision to auto or float32")
             if self.device not in (AUTO, *kind.devices):
-                raise ValueError(f"the {name} network runs on the CPU: set device to auto or cpu")
+                raise ValueError(f"the {name} network runs on the CPU: set device to auto or cpu, or network to island")
         for key, reason in self._unused().items():
             if is_among(key, self.flat(only_given=True)):
                 raise NoEffect(key, reason)
