@@ -50,7 +50,10 @@ def test_the_table_is_the_same_when_a_worker_dies_in_mid_match(expected, elsewhe
             trigger.touch()
 
     agents = {"greedy": DiesOnce(trigger), "random": "random", "heuristic": "heuristic"}
-    assert repeatable(play_match(agents, GAMES, progress=progress, **elsewhere)) == expected
+    unnamed = [
+        each | {"agent": None, "digest": None} if each["name"] == "greedy" else each for each in expected["agents"]
+    ]
+    assert repeatable(play_match(agents, GAMES, progress=progress, **elsewhere)) == expected | {"agents": unnamed}
     assert not trigger.exists(), "no worker died"
     assert counts == list(range(0, 3 * GAMES + 1, 2))
 
