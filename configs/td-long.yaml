@@ -8,8 +8,8 @@ steps: 48_000_000
 checkpoint_seconds: 120
 td:
   games: 1024
-  minibatch: 1024
-  epochs: 1
+  moves: 24
+  candidates: 6
   learning_rate: 1.5e-3
   schedule: linear
 evaluation:

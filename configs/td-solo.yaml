@@ -6,8 +6,6 @@ steps: 8_000_000
 td:
   games: 1024
   moves: 12
-  minibatch: 1024
-  epochs: 1
   learning_rate: 2e-3
   schedule: linear
   td_lambda: 0.1

@@ -49,7 +49,7 @@ def test_a_run_that_is_stopped_and_resumed_equals_one_run(changes, tmp_path):
 )
 def test_it_learns_to_beat_greedy_from_random_weights(network, steps, least, tmp_path):
     rules = sg.Rules(land=24, goals={"star": 4, "moon": 5, "heart": 6, "crown": 7})
-    learning = {"steps": steps, "td.games": 32, "td.moves": 16, "td.minibatch": 128, "evaluation.every": steps}
+    learning = {"steps": steps, "td.games": 32, "td.epochs": 2, "td.minibatch": 128, "evaluation.every": steps}
     measuring = {"evaluation.games": 400, "evaluation.opponents": "greedy"}
     first, *_, last = metrics(train(tiny(network=network, rules=rules, **learning, **measuring), tmp_path, quiet=True))
     assert float(first["share/greedy"]) < 0.6 and float(last["share/greedy"]) > least

@@ -15,14 +15,12 @@ class TD(RolloutSettings):
     largest_rollout = 2**21
 
     games: int = Field(256, ge=1, le=MOST_GAMES)
-    moves: int = Field(24, ge=LEAST_MOVES)
-    minibatch: int = Field(512, ge=2)
-    epochs: int = Field(2, ge=1)
-    learning_rate: float = Field(2.5e-3, ge=0)
+    moves: int = Field(16, ge=LEAST_MOVES)
+    minibatch: int = Field(1024, ge=2)
     max_grad_norm: float = Field(1.0, ge=0)
     td_lambda: float = Field(0.4, ge=0, le=1)
     """At 0 a move learns the value of its seat's next move, and at 1 the game's result."""
-    candidates: int = Field(6, ge=2, le=256)
+    candidates: int = Field(8, ge=2, le=256)
     """How many of the shortlist's best moves the network values in a turn."""
     alternatives: int = Field(2, ge=0, le=MOST_ALTERNATIVES)
     """Moves that were not played, and learn how they differ from the one that was."""
