@@ -64,7 +64,7 @@ class AfterstateNetwork(BuiltInNetwork):
     def __init__(self, rules: RulesLike, players: int) -> None:
         super().__init__()
         self.rules = Rules.load(rules)
-        self.rules.check_players(players)
+        self.players = self.rules.check_players(players)
         for name, shape in self.inputs.weight_shapes.items():
             spread = shape[0] ** -0.5 if name in ("own", "rival", "second") else _SPREAD
             first = spread * torch.randn(shape) + 0.5 * (name == "gates")
@@ -77,7 +77,7 @@ class AfterstateNetwork(BuiltInNetwork):
         return stored if gain is None else stored * torch.from_numpy(gain)
 
     def pool(self, islands: np.ndarray) -> Tensor:
-        """A vector for each island's keys. In float32 the compiled twin of these lines gives it."""
+        """A vector for each island's keys. These lines define it, and in float32 their compiled twin gives it."""
         cells, gates, goals = tables = [self._weights(name) for name in ("cells", "gates", "goals")]
         if cells.dtype == torch.float32:
             return PoolIslands.apply(islands, *tables)
@@ -169,9 +169,9 @@ class _TeachShortlist(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, by_results: Tensor) -> tuple[Tensor, Tensor, None]:
-        gradient = np.zeros(n_tuple_shortlist.WEIGHTS, np.float32)
-        n_tuple_shortlist.add_gradient(*context.lesson, workspace()[1], gradient)
-        return by_results, torch.from_numpy(gradient / (_TAUGHT_ONE_IN * len(context.lesson[0]))), None
+        (games, chosen, tables, weights), gradient = context.lesson, np.zeros(n_tuple_shortlist.WEIGHTS, np.float32)
+        n_tuple_shortlist.add_gradient(games, chosen, tables, weights, workspace()[1], gradient)
+        return by_results, torch.from_numpy(gradient / (_TAUGHT_ONE_IN * len(games))), None
 
 
 class NTupleNetwork(AfterstateNetwork):

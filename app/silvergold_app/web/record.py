@@ -23,7 +23,7 @@ class Opponent(BaseModel, frozen=True):
     digest: str = ""  # of the weights or the code, for an agent whose name holds no version
 
 
-class Result(BaseModel):
+class GameResult(BaseModel):
     format: Literal[2] = 2
     opponents: tuple[Opponent, ...]  # one for each seat
     ending: Literal["won", "tied", "lost"]
@@ -38,7 +38,7 @@ class Result(BaseModel):
         return data
 
 
-def result_of(session: Session, just_ended: bool = True) -> Result | None:
+def result_of(session: Session, just_ended: bool = True) -> GameResult | None:
     """How a game of one person against agents ended. A run's weights may have changed since an earlier game."""
     winners, people = session.game.winners(), session.people
     if not winners or len(people) != 1 or len(session.seats) == 1:
@@ -48,7 +48,7 @@ def result_of(session: Session, just_ended: bool = True) -> Result | None:
         for number, seat in enumerate(session.seats)
         if not seat.person
     )
-    return Result(
+    return GameResult(
         opponents=tuple(Opponent(name=name, digest=session.roster.digest(name) * just_ended) for name in names),
         ending="won" if winners == people else "tied" if people[0] in winners else "lost",
         assisted=session.assisted or session.hints > 0,
@@ -63,27 +63,27 @@ def file_name(identity: str) -> str:
 class Record:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._read: Mapping[str, Result] = {}
+        self._read: Mapping[str, GameResult] = {}
 
-    def keep(self, identity: str, result: Result) -> None:
+    def keep(self, identity: str, result: GameResult) -> None:
         if not (path := self._folder / file_name(identity)).exists():
             self._folder.mkdir(exist_ok=True)
             files.write_json(path, result.model_dump(mode="json"))
 
-    def results(self) -> Mapping[str, Result]:
+    def results(self) -> Mapping[str, GameResult]:
         """Each by its file's name."""
         found = {}
         for path in self._folder.glob("*.json"):
             try:
                 with contextlib.suppress(FileNotFoundError):
-                    found[path.name] = self._read.get(path.name) or Result.model_validate_json(path.read_bytes())
+                    found[path.name] = self._read.get(path.name) or GameResult.model_validate_json(path.read_bytes())
             except ValidationError:
                 _log.warning("left out of the record, as it is damaged or from a newer release: %s", path)
         self._read = found
         return found
 
 
-def count(results: Iterable[Result]) -> list[tuple[tuple[Opponent, ...], dict[str, int]]]:
+def count(results: Iterable[GameResult]) -> list[tuple[tuple[Opponent, ...], dict[str, int]]]:
     """For each table of opponents, how often each ending came. An assisted game counts as that, whatever its ending."""
     rows: dict[tuple[Opponent, ...], dict[str, int]] = collections.defaultdict(lambda: dict.fromkeys(ENDINGS, 0))
     for result in results:

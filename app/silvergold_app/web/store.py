@@ -16,7 +16,7 @@ from pydantic import BaseModel, ValidationError
 from silvergold_app.refusal import Refusal, refused_as
 from silvergold_app.roster import Roster
 from silvergold_app.session import Session
-from silvergold_app.web.record import Record, Result, file_name, result_of
+from silvergold_app.web.record import GameResult, Record, file_name, result_of
 from silvergold_env import Replay
 
 MOST_DELETED = 20  # that can still be restored
@@ -24,7 +24,7 @@ _MOST_IN_MEMORY = 100
 _FILE = re.compile(r"[0-9a-f]{16}\.json")
 
 
-class Entry(NamedTuple):
+class GameFile(NamedTuple):
     """A kept game's file as it is now. A second server may share the folder."""
 
     changed: int  # in nanoseconds
@@ -33,7 +33,7 @@ class Entry(NamedTuple):
     inode: int
 
     @classmethod
-    def of(cls, file: Path | os.DirEntry[str]) -> "Entry":
+    def of(cls, file: Path | os.DirEntry[str]) -> "GameFile":
         status = file.stat()
         return cls(status.st_mtime_ns, file.name.removesuffix(".json"), status.st_size, status.st_ino)
 
@@ -45,7 +45,7 @@ class _Marks(BaseModel):
     revision: int
     assisted: bool
     hints: int
-    result: Result | None  # of its first ending on this page
+    result: GameResult | None  # of its first ending on this page
 
 
 class _KeptGame(BaseModel):
@@ -57,8 +57,8 @@ class Store:
         folder.mkdir(0o700, parents=True, exist_ok=True)
         self._folder, self._roster = folder, roster
         self._record, self._deleted = Record(folder / "results"), folder / "deleted"
-        self._sessions: dict[str, tuple[Entry, Session]] = {}
-        self._marks: dict[str, tuple[Entry, _Marks]] = {}
+        self._sessions: dict[str, tuple[GameFile, Session]] = {}
+        self._marks: dict[str, tuple[GameFile, _Marks]] = {}
         self._locks: weakref.WeakValueDictionary[str, threading.Lock] = weakref.WeakValueDictionary()
         self._finding_lock = threading.Lock()
 
@@ -72,20 +72,20 @@ class Store:
         with self._finding_lock:
             return self._locks.setdefault(key, threading.Lock())
 
-    def entries(self, folder: Path | None = None) -> list[Entry]:
+    def entries(self, folder: Path | None = None) -> list[GameFile]:
         """Every kept game, the latest first. None is opened."""
         found = []
         with contextlib.suppress(FileNotFoundError), os.scandir(folder or self._folder) as listing:
             for file in listing:
                 with contextlib.suppress(FileNotFoundError):  # deleted just now
-                    found += [Entry.of(file)] if _FILE.fullmatch(file.name) else []
+                    found += [GameFile.of(file)] if _FILE.fullmatch(file.name) else []
         return sorted(found, reverse=True)
 
     def _open(self, path: Path) -> Session:
         with refused_as("damaged"):
             return Session.from_replay(self._roster, Replay.load(path))
 
-    def _hold(self, entry: Entry, session: Session) -> None:
+    def _hold(self, entry: GameFile, session: Session) -> None:
         self._sessions.pop(entry.key, None)
         self._sessions[entry.key] = entry, session
         for key in list(self._sessions)[:-_MOST_IN_MEMORY]:
@@ -93,13 +93,13 @@ class Store:
 
     def read(self, key: str, revision: int | None = None) -> Session:
         """A game as it stands, refused unless that is at `revision`. It never changes, so readers need no lock."""
-        entry, held = Entry.of(path := self._path(key)), self._sessions.get(key)
+        entry, held = GameFile.of(path := self._path(key)), self._sessions.get(key)
         self._hold(entry, session := held[1] if held and held[0] == entry else self._open(path))
         if revision not in (None, session.revision):
             raise Refusal("stale", "the game has moved on since this request was made", 409)
         return session
 
-    def _marks_of(self, entry: Entry, folder: Path | None = None) -> _Marks:
+    def _marks_of(self, entry: GameFile, folder: Path | None = None) -> _Marks:
         if (held := self._marks.get(entry.key)) and held[0] == entry:
             return held[1]
         path = self._path(entry.key, folder)
@@ -116,7 +116,7 @@ class Store:
             with contextlib.suppress(Refusal, FileNotFoundError):
                 yield self._marks_of(entry, folder)
 
-    def results(self) -> dict[str, Result]:
+    def results(self) -> dict[str, GameResult]:
         """The record: its files, and for any that is missing, what the kept game says."""
         ended = [(file_name(marks.identity), marks.result) for marks in self._all_marks() if marks.result]
         # Release 0.1 left copies that disagree. The oldest unassisted one was the first to end.
@@ -127,17 +127,17 @@ class Store:
         """A copy of a game to change. It takes the game's place once it is safely on disk."""
         with self._lock(key):
             session = self.read(key, revision).copy()
-            was_over, result = session.game.is_over, self._marks_of(Entry.of(self._path(key))).result
+            was_over, result = session.game.is_over, self._marks_of(GameFile.of(self._path(key))).result
             yield session
             if result := result or (None if was_over else result_of(session)):
                 result = self.results().get(file_name(session.identity), result)  # a copy may have ended first
             self._write(key, session, result)
 
-    def _write(self, key: str, session: Session, result: Result | None) -> None:
+    def _write(self, key: str, session: Session, result: GameResult | None) -> None:
         path, replay = self._folder / f"{key}.json", session.to_replay()
         details = {**replay.details, "result": result and result.model_dump(mode="json")}
         dataclasses.replace(replay, details=details).save(path)
-        self._hold(Entry.of(path), session)
+        self._hold(GameFile.of(path), session)
         if result:
             with contextlib.suppress(OSError):  # the game holds it too
                 self._record.keep(session.identity, result)
@@ -159,7 +159,7 @@ class Store:
         with self._lock(key):
             path = self._path(key)
             with contextlib.suppress(Refusal):
-                if (marks := self._marks_of(Entry.of(path))).result:
+                if (marks := self._marks_of(GameFile.of(path))).result:
                     self._record.keep(marks.identity, self.results()[file_name(marks.identity)])
             self._deleted.mkdir(exist_ok=True)
             for old in self.entries(self._deleted)[MOST_DELETED - 1 :]:

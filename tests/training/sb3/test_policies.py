@@ -10,7 +10,7 @@ import silvergold_agents
 from own_training import OneValue
 from released import turns
 from silvergold_agents.model_file import ModelFile
-from silvergold_agents.network import AfterstatePolicy, IslandNetwork, PlacementNetwork
+from silvergold_agents.network import AfterstatePolicy, IslandNetwork, NTupleNetwork, PlacementNetwork
 from silvergold_env import PRESETS
 from silvergold_env.sb3 import SilverGoldVecEnv
 from silvergold_training import IslandPolicy, PlacementPolicy, save_model
@@ -79,12 +79,10 @@ def test_it_is_not_exported_for_the_rules_that_it_has_left(tmp_path):
         model.learn(64).policy.export(tmp_path / "model.safetensors")
 
 
-@pytest.mark.parametrize(
-    ("kind", "seats"), [(AfterstatePolicy, {}), (IslandNetwork, {"players": 3}), (PlacementNetwork, {"players": 3})]
-)
-def test_save_model_keeps_the_game_that_a_network_was_built_for(kind, seats, tmp_path):
-    save_model(kind(rules="collect", **seats), tmp_path / "model.safetensors")
-    assert trained_for(tmp_path / "model.safetensors") == [(seats.get("players", 2), PRESETS["collect"])]
+@pytest.mark.parametrize("kind", [AfterstatePolicy, IslandNetwork, NTupleNetwork, PlacementNetwork])
+def test_save_model_keeps_the_game_that_a_network_was_built_for(kind, tmp_path):
+    save_model(kind(rules="collect", players=3), tmp_path / "model.safetensors")
+    assert trained_for(tmp_path / "model.safetensors") == [(3, PRESETS["collect"])]
 
 
 def test_a_value_network_that_was_given_a_setting_by_position_is_saved(tmp_path):

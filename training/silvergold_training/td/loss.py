@@ -7,6 +7,7 @@ from torch.nn import functional
 
 from silvergold_agents.afterstate.layers import POINTS_SCALE
 from silvergold_agents.outcomes import CHANCE, MARGIN, OUTCOMES, SCORE
+from silvergold_env.game.shares import shares
 from silvergold_training.ppo.advantages import seat_advantages
 
 _UNITS = np.array([1, POINTS_SCALE, POINTS_SCALE], np.float32)
@@ -18,10 +19,9 @@ def outcomes_of(final_scores: np.ndarray, games: np.ndarray) -> np.ndarray:
     seats, alone = np.arange(final_scores.shape[1]), games["players"][:, None] == 1
     scores = np.where(seats < games["players"][:, None], final_scores, -np.inf)
     best_other = np.where(seats[:, None] == seats, -np.inf, scores[:, None]).max(axis=2)
-    winners = scores >= best_other
     outcomes = np.empty((*scores.shape, OUTCOMES), np.float32)
     is_complete = scores == games["seats"]["number"][:, :1].sum(axis=2)
-    outcomes[..., CHANCE] = np.where(alone, is_complete, winners / winners.sum(axis=1, keepdims=True))
+    outcomes[..., CHANCE] = np.where(alone, is_complete, shares(scores))
     outcomes[..., MARGIN], outcomes[..., SCORE] = final_scores - np.where(alone, 0, best_other), final_scores
     return outcomes
 

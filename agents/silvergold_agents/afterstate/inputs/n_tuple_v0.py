@@ -101,9 +101,9 @@ RECORD = record_of("n-tuple-v0", [], [_CELL_ROWS, _GOAL_ROWS, _GAME_ROWS, WIDTH]
 WEIGHT_SHAPES = weight_shapes(_CELL_ROWS, 2 * _STANDINGS, _GOAL_ROWS, _GAME_ROWS, WIDTH)
 # Adam moves every weight about as far. So a row that is seldom read counts more, and one that is always read less.
 GAINS = {
-    "cells": np.repeat(np.float32([2, 1, 0.25]), np.diff([0, _HELD, _CELL_RULES, _CELL_ROWS]))[:, None],
-    "goals": np.repeat(np.float32([4, 1]), [_GOAL_TIME, _GOAL_ROWS - _GOAL_TIME])[:, None],
-    "gates": np.float32([4]),
+    "cells": np.repeat(np.array([2, 1, 0.25], np.float32), np.diff([0, _HELD, _CELL_RULES, _CELL_ROWS]))[:, None],
+    "goals": np.repeat(np.array([4, 1], np.float32), [_GOAL_TIME, _GOAL_ROWS - _GOAL_TIME])[:, None],
+    "gates": np.array([4], np.float32),
 }
 ISLAND_KEYS = island_keys(len(_PLACES) + 4, 4, _ISLAND_CONTEXT + MOST_CONTEXTS * (2 + HAND_SIZE), WIDTH)
 TURN = np.dtype([("unseen", "i8", (MAX_SHAPES,)), ("share_keys", "u2", (MAX_SHAPES,)), ("rival", "i8")], align=True)

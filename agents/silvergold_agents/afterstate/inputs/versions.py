@@ -43,7 +43,7 @@ class Inputs(NamedTuple):
 
 N_TUPLE = Inputs(
     {**n_tuple_v0.WEIGHT_SHAPES, "shortlist": (n_tuple_shortlist.WEIGHTS,)},
-    {**n_tuple_v0.GAINS, "shortlist": np.float32([16])},
+    {**n_tuple_v0.GAINS, "shortlist": np.array([16], np.float32)},
     n_tuple_v0.tables_of,
     n_tuple_v0.ISLAND_KEYS,
     n_tuple_v0.GAME_KEYS,

@@ -68,7 +68,7 @@ def q_values_of_turn(
     write_q_values(root[0], cards[0], weights[0], moves[0], q_values)
 
 
-class MasterAgent(LookaheadAgent):
+class MasterV0Agent(LookaheadAgent):
     """Tries the network's best moves in up to `simulations` rollouts."""
 
     def __init__(
