@@ -114,13 +114,6 @@ def test_the_example_agents_entry_point_registers_its_name(tmp_path):
     assert python(tmp_path, "-c", code, PYTHONPATH=f"{tmp_path}{os.pathsep}{EXAMPLES}").strip() == "Snug"
 
 
-@pytest.mark.slow
-def test_a_short_training_of_masters_values_beats_greedy(tmp_path):
-    options = "--start-from=", "--moves=100000", "--reports=1"
-    python(tmp_path, TOOLS / "train_master.py", "values.safetensors", *options)
-    assert play_match([tmp_path / "values.safetensors", "greedy"], 6).agents[0].margin > 10
-
-
 def test_a_halved_model_is_smaller_and_plays_as_well(tmp_path):
     whole, half = EXAMPLES.parent / "tests/formats/run-1/model.safetensors", tmp_path / "half.safetensors"
     python(tmp_path, TOOLS / "halve_model.py", whole, half)

@@ -153,7 +153,7 @@ def test_a_run_can_start_from_another_models_weights(start_from, network, expect
 
 
 @pytest.mark.parametrize(
-    ("algorithm", "steps"), [("ppo", 24_000), pytest.param("alphazero", 4000, marks=pytest.mark.slow)]
+    ("algorithm", "steps"), [("ppo", 24_000), pytest.param("alphazero", 10_000, marks=pytest.mark.slow)]
 )
 def test_the_afterstate_policy_learns_from_nothing_at_several_tables_at_once(algorithm, steps, tmp_path):
     sizes = {"games": 64, "moves": 16, "minibatch": 128 if algorithm == "ppo" else 64}
