@@ -35,7 +35,7 @@ def fill_the_disk_after(monkeypatch, writes):
 @pytest.mark.slow
 def test_a_run_that_is_killed_and_interrupted_ends_with_the_same_weights_bit_for_bit(tmp_path):
     config = tiny(steps=12_800, opponent="pool", checkpoint_seconds=0, **{"evaluation.every": 4000})
-    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config.to_dict()))
+    files.write_yaml(tmp_path / "config.yaml", config.to_dict())
     run = tmp_path / "runs" / "ppo-1"
 
     with start(tmp_path, "config.yaml") as killed:
