@@ -126,7 +126,7 @@ def measure(learner: str, seed: int, limit: float, games: int, workers: str) -> 
             learning, memory = pool.submit(_learn, learner, Snapshots(Path(folder), limit), seed, workers), 0
             while wait([learning], timeout=0.5).not_done:
                 memory = max(memory, _resident_bytes())
-            points = learning.result()
+            points = learning.result()[-1:] if learner in SOLO else learning.result()  # a regret takes long to find
         with ProcessPoolExecutor(mp_context=spawn) as pool:
             report = pool.submit(_result, points[-1]["agent"], 2 * games, "report", learner in SOLO)
             tuning = [pool.submit(_result, point.pop("agent"), games, "tuning", learner in SOLO) for point in points]
